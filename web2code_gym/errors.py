@@ -1,0 +1,21 @@
+"""Every error the package raises on purpose, sorted by whose fault it is."""
+
+
+class Web2CodeError(Exception):
+    """Base of all errors below."""
+
+
+class PatchError(Web2CodeError):
+    """A patch does not apply. The message is written for the policy that sent it."""
+
+
+class PageError(Web2CodeError):
+    """A page can't be used: it is past a limit, hangs the browser, or offers no task."""
+
+
+class BrowserError(Web2CodeError):
+    """Chromium is missing, or kept failing on a page that is not to blame. Never turned into a score."""
+
+
+class TaskSetError(Web2CodeError):
+    """A task set can't be read or written."""

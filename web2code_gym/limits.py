@@ -1,0 +1,9 @@
+"""Sizes past which input is refused. docs/limits.md explains each."""
+
+MAX_HTML_BYTES = 5_000_000
+MAX_PATCH_BYTES = 1_000_000
+MAX_ELEMENTS = 50_000
+MAX_PAGE_HEIGHT = 16_000
+MAX_PAGE_WIDTH = 4_000
+MAX_ASSET_BYTES = 100_000_000
+MAX_FEEDBACK_CHARS = 4_000

@@ -1,0 +1,1 @@
+"""Golden pages: generated, or imported from real files."""
