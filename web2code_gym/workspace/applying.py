@@ -1,0 +1,150 @@
+"""Applies an answer to a workspace, whole or not at all."""
+
+from collections import defaultdict
+
+from web2code_gym.errors import PatchError
+from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_HTML_BYTES, MAX_PATCH_BYTES
+from web2code_gym.workspace.blocks import divided_for
+from web2code_gym.workspace.changes import Block, Change, Deletion, WholeFile
+from web2code_gym.workspace.documents import check_whole_file
+from web2code_gym.workspace.edits import Edit, apply_edits
+from web2code_gym.workspace.files import ENTRY, Workspace
+from web2code_gym.workspace.lines import line_number, newline_of, offset_of_line
+from web2code_gym.workspace.matching import exact_edit, loose_edit
+from web2code_gym.workspace.paths import check_no_file_is_a_folder, check_path
+from web2code_gym.workspace.reading import read_changes
+
+# Every block searches its whole file, so time is bounded by blocks x characters, not by either alone.
+MAX_SEARCHED_CHARS = 250_000_000
+# What a pass that splits the file into lines adds for each line, in characters searched.
+_LINE_COST = 30
+
+
+def apply_patch(workspace: Workspace, action: str) -> Workspace:
+    """The workspace after the patch in `action`. Raises `PatchError`, worded for the policy, and no other."""
+    try:
+        if len(action) > MAX_PATCH_BYTES or len(action.encode(errors="replace")) > MAX_PATCH_BYTES:
+            raise PatchError(f"The answer is over the limit of {MAX_PATCH_BYTES:,} bytes.")
+        draft = _Draft(workspace)
+        for change in read_changes(action, workspace):
+            draft.apply(change)
+        return draft.finished()
+    except PatchError as error:
+        message = str(error).replace("\0", "\\0").encode(errors="backslashreplace").decode()
+        raise PatchError(message[:MAX_FEEDBACK_CHARS]) from None
+
+
+class _Draft:
+    """The files that a patch has touched so far."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.texts: dict[str, str | None] = {}
+        # For each file, the line at which each earlier hunk applied and how many lines it added.
+        self.shifts: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.blocks = 0
+        self.searched = 0
+
+    def apply(self, change: Change) -> None:
+        path = change.path
+        check_path(path)
+        old = self.texts[path] if path in self.texts else self.load(path)
+        if isinstance(change, WholeFile):
+            check_whole_file(change, old or "")
+            self.texts[path] = change.text.replace("\n", newline_of(old or ""))
+        elif isinstance(change, Deletion):
+            if path == ENTRY or old is None:
+                raise PatchError(
+                    f"{path} can't be deleted: {'no such file' if old is None else 'it is the page'}."
+                )
+            self.texts[path] = None
+        else:
+            self.blocks += 1
+            try:
+                self.texts[path] = self.edited(old, change)
+            except PatchError as error:
+                note = ", after the blocks before it" if path in self.texts else ""
+                raise PatchError(
+                    f"Nothing was changed. Block {self.blocks} ({path}{note}): {error}"
+                ) from None
+
+    def load(self, path: str) -> str | None:
+        if path not in self.workspace:
+            return None
+        try:
+            text = self.workspace.html if path == ENTRY else self.workspace[path].decode()
+            if path == ENTRY or "\0" not in text:
+                return text
+        except UnicodeDecodeError:
+            pass
+        raise PatchError(f"{path} is a binary file, which a patch can't change.")
+
+    def edited(self, text: str | None, block: Block) -> str:
+        if text and block.dividers:
+            self.spend(len(text) * len(block.dividers))
+            block = divided_for(text, block)
+        search = "\n".join(block.search)
+        blank = not (search if block.verbatim else search.strip())
+        if blank and not text:
+            last_newline = block.replace and not block.verbatim and block.final_newline is not False
+            return "\n".join(block.replace) + ("\n" if last_newline else "")
+        if text is None:
+            files = ", ".join(sorted(self.workspace)[:30])
+            raise PatchError(f"there is no such file. An empty SEARCH creates one. The files are: {files}")
+
+        self.spend(len(text))
+        if block.line is not None:
+            self.spend(text.count("\n") * _LINE_COST // 4)
+            block = block._replace(line=self.shifted(block.path, block.line))
+        edit = _insertion(text, block) if blank else exact_edit(text, block)
+        if edit is None:
+            self.spend(2 * len(text) + text.count("\n") * _LINE_COST)
+            edit = loose_edit(text, block)
+        if block.line is not None:
+            added = edit.text.count("\n") - text.count("\n", edit.start, edit.end)
+            self.shifts[block.path].append((line_number(text, edit.start), added))
+
+        result = apply_edits(text, [edit])
+        if block.final_newline is not None and not text[edit.end :].strip("\r\n"):
+            result = result.removesuffix("\n").removesuffix("\r") + newline_of(text) * block.final_newline
+        return result
+
+    def shifted(self, path: str, line: int) -> int:
+        for start, added in self.shifts[path]:
+            if line >= start:
+                line += added
+        return line
+
+    def spend(self, characters: int) -> None:
+        self.searched += characters
+        if self.searched > MAX_SEARCHED_CHARS:
+            raise PatchError("there are too many blocks for a file of this size. Send fewer.")
+
+    def finished(self) -> Workspace:
+        files = {path: None if text is None else _encoded(path, text) for path, text in self.texts.items()}
+        result = self.workspace.with_files(files)
+        if any(path not in self.workspace for path in files):
+            check_no_file_is_a_folder(set(result))
+        return result
+
+
+def _insertion(text: str, block: Block) -> Edit:
+    """Only a hunk's line number can place new lines that quote no old ones."""
+    newline = newline_of(text)
+    ended = text if text.endswith("\n") else text + newline
+    offset = None if block.line is None or block.search else offset_of_line(ended, block.line)
+    if offset is None:
+        raise PatchError("it quotes no text, but the file exists. Quote the lines next to the change.")
+    if offset > len(text):
+        return Edit(len(text), len(text), newline + newline.join(block.replace))
+    return Edit(offset, offset, "".join(line + newline for line in block.replace))
+
+
+def _encoded(path: str, text: str) -> bytes:
+    try:
+        data = text.encode()
+    except UnicodeEncodeError as error:
+        raise PatchError(f"The new {path} holds {text[error.start]}, which is not valid Unicode.") from None
+    if len(data) > MAX_HTML_BYTES:
+        raise PatchError(f"{path} would be over the limit of {MAX_HTML_BYTES:,} bytes.")
+    return data

@@ -1,0 +1,37 @@
+"""What an answer can ask for, whichever form it was written in."""
+
+from typing import NamedTuple
+
+
+class Block(NamedTuple):
+    """A SEARCH/REPLACE block or a diff hunk. Its lines have no line ends."""
+
+    path: str
+    search: list[str]
+    replace: list[str]
+    verbatim: bool = False
+    # Where `replace` holds further divider lines: only the file can tell which one divides.
+    dividers: tuple[int, ...] = ()
+    # The line at which a hunk claims to start, from 1, in the file as it was before the patch.
+    line: int | None = None
+    final_newline: bool | None = None
+
+
+class WholeFile(NamedTuple):
+    path: str
+    text: str
+    # False when nothing in the answer marks the end of the text.
+    closed: bool = True
+
+
+class Deletion(NamedTuple):
+    path: str
+
+
+class Malformed(NamedTuple):
+    """Not raised on sight, since a later `</think>` may show that it was only a draft."""
+
+    reason: str
+
+
+Change = Block | WholeFile | Deletion

@@ -1,0 +1,116 @@
+"""The syntax of unified diffs. Hunk counts are often wrong, so a hunk ends where its lines do."""
+
+import re
+from collections.abc import Collection
+from itertools import pairwise
+from typing import NamedTuple
+
+from web2code_gym.workspace.changes import Block, Change, Deletion, Malformed, WholeFile
+from web2code_gym.workspace.lines import line_end, lines_from
+from web2code_gym.workspace.paths import without_prefix
+
+FILE_HEADER = r"--- [^\n]*+\n[ \t]*+\+\+\+ "
+DIFF_START = rf"@@(?=[ \t]*+(?:[-+.@\r]|$)|[ \t])|diff --git |{FILE_HEADER}"
+
+_NO_FILE = "/dev/null"
+_FILE_HEADER = re.compile(r"[ \t]*+--- ([^\t\r\n]*+)[^\n]*+\n[ \t]*+\+\+\+ ([^\t\r\n]*+)[^\n]*+\n?")
+_GIT_HEADER = re.compile(
+    r"diff --git (?:\S++ (\S++))?[^\n]*+\n?"
+    r"((?:[ \t]*+(?:index|new|old|deleted|similarity|rename|copy|Binary|GIT) [^\n]*+\n?)*+)"
+)
+_TIMESTAMP = re.compile(r" \d{4}-\d\d-\d\d .*| \([\w ]+\)$")
+_NUMBERS = re.compile(r"@@ *-(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))?")
+_HUNK_END = re.compile(r"@@|diff --git |```|~~~|\*\*\* |<{3,}+ *SEARCH|</(?:answer|think|thinking)>")
+_CUT_OFF = "The diff is cut off: its fence is never closed. Send a shorter, complete one."
+
+
+class Target(NamedTuple):
+    """The file that the hunks after a header belong to."""
+
+    path: str
+    created: bool = False
+    deleted: bool = False
+
+
+def read_header(
+    answer: str, start: int, existing: Collection[str]
+) -> tuple[Target | None, list[Change | Malformed], int]:
+    """The target, the changes that the header makes by itself, and the offset at which to read on."""
+    old = new = notes = ""
+    if git := _GIT_HEADER.match(answer, start):
+        notes, start = git[2], git.end()
+        old = _NO_FILE if "new file" in notes else git[1] or ""
+        new = _NO_FILE if "deleted file" in notes else git[1] or ""
+    if header := _FILE_HEADER.match(answer, start):
+        old, new = (_TIMESTAMP.sub("", name).strip().strip('"') for name in header.groups())
+        start = header.end()
+    if re.search(r"rename |copy |Binary |GIT ", notes):
+        return None, [Malformed("A diff can't rename or copy files, or change binary ones.")], start
+
+    old_path, path = without_prefix(old, existing), without_prefix(new, existing)
+    if new == _NO_FILE:
+        return Target(old_path, deleted=True), [Deletion(old_path)], start
+    if old == _NO_FILE:
+        return Target(path, created=True), [] if header else [WholeFile(path, "")], start
+    # As in `--- index.html` and `+++ index.html.new`.
+    return Target(old_path if old_path in existing and path not in existing else path), [], start
+
+
+def read_hunk(
+    answer: str, start: int, indent: str, target: Target, fenced: bool
+) -> tuple[list[Change | Malformed], int]:
+    """The hunk at `start`, with or without its `@@` line, and the offset at which to read on."""
+    numbers = _NUMBERS.match(answer, start)
+    counts = (int(numbers[2] or 1), int(numbers[3] or 1)) if numbers else None
+    if answer.startswith("@@", start):
+        start = line_end(answer, start) + 1
+    lines, end = _body(answer, start, indent, fenced, counts)
+    old, new = _side(lines, without="+"), _side(lines, without="-")
+    if fenced and end >= len(answer) and counts != (len(old), len(new)):
+        return [Malformed(_CUT_OFF)], end
+    if target.deleted or not lines:
+        return [], end
+
+    marked = {line[:1] for line, after in pairwise(lines) if after.startswith("\\ ")}
+    if target.created:
+        return [WholeFile(target.path, "\n".join(new) + ("" if marked else "\n"))], end
+    line = int(numbers[1]) if numbers else None
+    if line is not None and not old:
+        # An empty range is numbered by the line before it.
+        line = line + 1 if counts and counts[0] == 0 else None
+    final_newline = "-" in marked if marked in ({"-"}, {"+"}) else None
+    return [Block(target.path, old, new, line=line, final_newline=final_newline)], end
+
+
+def _side(lines: list[str], without: str) -> list[str]:
+    kept = (line for line in lines if not line.startswith((without, "\\ ")))
+    return [line[1:] if line.startswith((" ", "+", "-")) else line for line in kept]
+
+
+def _body(
+    answer: str, start: int, indent: str, fenced: bool, counts: tuple[int, int] | None
+) -> tuple[list[str], int]:
+    lines: list[str] = []
+    kept = old = new = 0
+    end = len(answer)
+    met_counts = False
+    for offset, line in lines_from(answer, start):
+        line = line.removeprefix(indent)
+        prefixed = line.startswith((" ", "+", "-", "\\ "))
+        after_gap = not fenced and lines[-1:] == [""]
+        is_prose = after_gap and line and (not prefixed or (met_counts and line.startswith(("- ", "---"))))
+        if (
+            is_prose
+            or _HUNK_END.match(line)
+            or (line.startswith("--- ") and _FILE_HEADER.match(answer, offset))
+        ):
+            end = offset
+            break
+        lines.append(line)
+        if not line.startswith("\\ "):
+            old += not line.startswith("+")
+            new += not line.startswith("-")
+        # A line without a prefix is context that lost its space, unless it trails an unfenced diff.
+        if prefixed or (fenced and line):
+            kept, met_counts = len(lines), (old, new) == counts
+    return lines[:kept], end

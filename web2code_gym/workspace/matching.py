@@ -1,0 +1,119 @@
+"""Finds the one place in a file that a block means."""
+
+from bisect import bisect_left
+from itertools import compress, count
+
+from web2code_gym.errors import PatchError
+from web2code_gym.workspace.changes import Block
+from web2code_gym.workspace.edits import Edit
+from web2code_gym.workspace.feedback import MAX_PLACES, describe_ambiguity, describe_miss
+from web2code_gym.workspace.indenting import reindented
+from web2code_gym.workspace.lines import indent_of, line_end, line_start, newline_of, offset_of_line
+
+
+def occurrences(text: str, needle: str, limit: int = MAX_PLACES + 1) -> list[int]:
+    """The first offsets of `needle`, overlapping ones included."""
+    found: list[int] = []
+    offset = -1
+    while len(found) < limit and (offset := text.find(needle, offset + 1)) >= 0:
+        found.append(offset)
+    return found
+
+
+def exact_edit(text: str, block: Block) -> Edit | None:
+    """The edit, if the file holds the SEARCH text as it was written."""
+    newline = "\n" if block.verbatim else newline_of(text)
+    search = newline.join(block.search)
+    places = _places(text, search, newline, block.line)
+    if not places:
+        return None
+    if len(places) > 1:
+        raise PatchError(describe_ambiguity(text, places))
+    start, end = places[0], places[0] + len(search)
+    if block.verbatim:
+        return Edit(start, end, newline.join(block.replace))
+
+    replace = block.replace
+    margin = text[line_start(text, start) : start]
+    if margin.isspace() and len(block.search) == 1:
+        # One line quoted without its indentation: the lines that follow it need that too.
+        indent = margin + indent_of(search)
+        if not all(line.startswith(indent) for line in replace[1:] if line):
+            replace = replace[:1] + [line and margin + line for line in replace[1:]]
+    return _edit(text, start, end, replace)
+
+
+def loose_edit(text: str, block: Block) -> Edit:
+    """The edit, ignoring blank lines and the whitespace at both ends of every line."""
+    lines = text.split("\n")
+    stripped = list(map(str.strip, lines))
+    rows = list(compress(count(), stripped))
+    squeezed = "\n".join(filter(None, stripped))
+    search = [line for line in block.search if line.strip()]
+    needle = "\n".join(map(str.strip, search))
+
+    def in_text(offset: int) -> int:
+        row = rows[squeezed.count("\n", 0, offset)]
+        column = len(indent_of(lines[row])) + offset - line_start(squeezed, offset)
+        return sum(map(len, lines[:row])) + row + column
+
+    line = None if block.line is None or block.line < 1 else bisect_left(rows, block.line - 1) + 1
+    places = [] if block.verbatim else _places(squeezed, needle, "\n", line)
+    if not places:
+        raise PatchError(describe_miss(text, block.search))
+    if len(places) > 1:
+        raise PatchError(describe_ambiguity(text, [in_text(place) for place in places]))
+
+    start, end = in_text(places[0]), in_text(places[0] + len(needle))
+    first, last = line_start(text, start), line_end(text, end)
+    matched = [line.removesuffix("\r") for line in text[first:last].split("\n") if line.strip()]
+    replace = _without_shared_blank_ends(block.replace, block.search)
+    starts_line, ends_line = not text[first:start].strip(), not text[end:last].strip()
+    if starts_line:
+        start = first
+    else:
+        matched[0] = indent_of(matched[0]) + search[0].strip()
+    if ends_line:
+        end = last - text.endswith("\r", 0, last)
+    else:
+        matched[-1] = indent_of(matched[-1]) + search[-1].strip()
+    replace = reindented(replace, search, matched)
+    if replace and not starts_line:
+        replace[0] = replace[0].lstrip()
+    if replace and not ends_line and search[-1][-1].isspace():
+        replace[-1] = replace[-1].rstrip()
+    return _edit(text, start, end, replace)
+
+
+def _places(text: str, needle: str, newline: str, line: int | None) -> list[int]:
+    """Matches of whole lines outrank matches of parts. A line number picks one only by hitting it."""
+    places = occurrences(text, needle)
+    if len(places) < 2:
+        return places
+    whole = occurrences(f"\n{text}{newline}", f"\n{needle}{newline}")
+    if line is not None and len(whole) != 1 and (start := offset_of_line(text, line)) is not None:
+        if whole:
+            hits = [0] if f"{text}{newline}".startswith(needle + newline, start) else []
+        else:
+            hits = occurrences(text[start : line_end(text, start) + len(needle)], needle)
+        if len(hits) == 1:
+            return [start + hits[0]]
+    return whole or places
+
+
+def _without_shared_blank_ends(replace: list[str], search: list[str]) -> list[str]:
+    """Blank lines at the ends of SEARCH were not matched, so their copies in REPLACE must go too."""
+    for _ in range(2):
+        blank = next(i for i, line in enumerate(search) if line.strip())
+        shared = next((i for i, line in enumerate(replace[:blank]) if line.strip()), blank)
+        replace, search = replace[shared:][::-1], search[::-1]
+    return replace
+
+
+def _edit(text: str, start: int, end: int, replace: list[str]) -> Edit:
+    if not replace:
+        # Removing all that some lines hold removes the lines.
+        first, last = line_start(text, start), line_end(text, end)
+        if not text[first:start].strip() and not text[end:last].strip():
+            return Edit(first, min(last + 1, len(text)), "")
+    return Edit(start, end, newline_of(text).join(replace))

@@ -1,0 +1,71 @@
+"""Tells file names from prose, and keeps them inside the workspace."""
+
+import re
+from collections.abc import Collection
+
+from web2code_gym.errors import PatchError
+
+MAX_PATH_BYTES = 255
+
+_DECORATION = " \t\r`*\"'[]()#:="
+_LEAD_IN = re.compile(r"(?:\d+[.)]|[-+]|<!--|/\*|//)[ \t]+|<!--")
+_LABEL = re.compile(r"(?:(?:new|update|updated) )?(?:file ?(?:name|path)?|path|title)[*` ]*[:=]", re.I)
+_REMARK = re.compile(r"(?:-->|\*/| \([\w ]+\):?)$")
+# A list of suffixes, because `h2.title` above a block is a selector.
+_FILE_LIKE = re.compile(
+    r"[^\s<>]*\.(?:html?|css|s[ac]ss|less|[cm]?[jt]sx?|json|svg|xml|vue|svelte|md|txt|csv|py|sh|sql"
+    r"|ya?ml|toml|ini|cfg|conf|env|php|png|jpe?g|gif|webp|ico|woff2?|gitignore)"
+    r"|(?:[\w./-]*/)?(?:Dockerfile|Makefile)|(?:\.\.?|~|[a-z]:)?[/\\][\w.][^\s<>]*",
+    re.I,
+)
+
+
+def file_named_by(line: str, existing: Collection[str]) -> str | None:
+    """The path, if the line holds one and nothing else but decoration."""
+    name = line.strip()
+    if len(name) > 20 * MAX_PATH_BYTES:
+        return None
+    name = name.lstrip(_DECORATION)
+    if lead_in := _LEAD_IN.match(name):
+        name = name[lead_in.end() :]
+    name = _REMARK.sub("", name).strip(_DECORATION)
+    if label := _LABEL.match(name):
+        name = name[label.end() :].strip(_DECORATION)
+    labelled = label and re.fullmatch(r"\S+|[^.]+\.\w+", name) and not label[0].lower().startswith("title")
+    if labelled or name in existing or _FILE_LIKE.fullmatch(name):
+        return without_prefix(name, existing)
+    return None
+
+
+def file_named_by_fence(info: str, existing: Collection[str]) -> str | None:
+    """The path in an info string such as `css style.css`, `css:style.css` or `css title="style.css"`."""
+    after_language = re.sub(r"^\w{2,}[ \t:]+", "", info.strip())
+    return file_named_by(after_language, existing) or file_named_by(info, existing)
+
+
+def without_prefix(path: str, existing: Collection[str]) -> str:
+    """Drop `./`, and the `a/` or `b/` of diffs unless the workspace has such a folder."""
+    if path.startswith(("a/", "b/")) and not any(other.startswith(path[:2]) for other in existing):
+        path = path[2:]
+    return path.removeprefix("./")
+
+
+def check_path(path: str) -> None:
+    if (
+        not path.isprintable()
+        or len(path.encode()) > MAX_PATH_BYTES
+        or re.search(r"[\\:]|^~", path)
+        or {"", ".", ".."} & set(path.split("/"))
+    ):
+        raise PatchError(
+            f"{path[:100]!r} is not a usable path. Give a relative path inside the workspace, with forward "
+            f"slashes, no '..' and at most {MAX_PATH_BYTES} bytes, such as css/style.css."
+        )
+
+
+def check_no_file_is_a_folder(paths: Collection[str]) -> None:
+    for path in paths:
+        folder = path
+        while folder := folder.rpartition("/")[0]:
+            if folder in paths:
+                raise PatchError(f"{folder} can't be both a file and the folder that holds {path}.")

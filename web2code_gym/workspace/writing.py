@@ -1,0 +1,117 @@
+"""Writes edits as the small SEARCH/REPLACE blocks that a careful model would."""
+
+import re
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from web2code_gym.errors import PatchError
+from web2code_gym.workspace.applying import apply_patch
+from web2code_gym.workspace.blocks import VERBATIM_WIDTH, format_block
+from web2code_gym.workspace.edits import Edit, apply_edits, in_order
+from web2code_gym.workspace.files import Workspace
+from web2code_gym.workspace.lines import line_end, line_start
+from web2code_gym.workspace.matching import occurrences
+
+_LONG_LINE = 300
+# How far a quote from a long line reaches for the edge of a tag or rule, and how near edits share a block.
+_NEARBY = 80
+
+
+def write_patch(text: str, edits: Sequence[Edit]) -> str:
+    """Blocks that turn an index.html holding `text` into `apply_edits(text, edits)`.
+
+    Raises `PatchError` if they would be past the limits on a patch.
+    """
+    wanted = apply_edits(text, edits)
+    page = Workspace.of_page(text)
+    pairs = list(_search_replace_pairs(text, edits))
+    patch = "\n".join(format_block(*pair) for pair in pairs).replace("\r\n", "\n")
+    with suppress(PatchError):
+        if apply_patch(page, patch).html == wanted:
+            return patch
+
+    # The text holds something that plain blocks would take for a marker or forgive as a slip.
+    runs = re.findall(r"^(?:=+|>+)", "\n".join(side for pair in pairs for side in pair), re.M)
+    width = max(VERBATIM_WIDTH, max(map(len, runs), default=0) + 1)
+    patch = "\n".join(format_block(*pair, width) for pair in pairs)
+    apply_patch(page, patch)
+    return patch
+
+
+def _search_replace_pairs(text: str, edits: Sequence[Edit]) -> Iterator[tuple[str, str]]:
+    """Each SEARCH text is unique in the text as the blocks before it leave it."""
+    trimmed = (_trimmed(text, edit) for edit in in_order(edits) if text[edit.start : edit.end] != edit.text)
+    pending = deque(trimmed) or deque([Edit(0, 0, "")])
+    shift = 0
+    while pending:
+        group = [pending.popleft()]
+        start, end = _unique_span(text, group[0].start + shift, group[0].end + shift)
+        while pending and _adjoins(text, end, pending[0].start + shift):
+            group.append(pending.popleft())
+            end = max(end, _snapped_end(text, group[-1].end + shift))
+        search = text[start:end]
+        moved = shift - start
+        replace = apply_edits(
+            search, [Edit(edit.start + moved, edit.end + moved, edit.text) for edit in group]
+        )
+        yield search, replace
+        text = apply_edits(text, [Edit(start, end, replace)])
+        shift += len(replace) - len(search)
+
+
+def _trimmed(text: str, edit: Edit) -> Edit:
+    old = text[edit.start : edit.end]
+    head = Prefix.similarity(old, edit.text)
+    tail = Postfix.similarity(old[head:], edit.text[head:])
+    return Edit(edit.start + head, edit.end - tail, edit.text[head : len(edit.text) - tail])
+
+
+def _adjoins(text: str, end: int, next_edit: int) -> bool:
+    gap = text[end : max(end, _snapped_start(text, next_edit))]
+    return len(gap) <= _NEARBY and gap.count("\n") <= 1
+
+
+def _unique_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """A short span around `start..end` whose text occurs once."""
+
+    def span(before: int, after: int) -> tuple[int, int]:
+        return _snapped_start(text, max(start - before, 0)), _snapped_end(text, min(end + after, len(text)))
+
+    def unique(before: int, after: int) -> bool:
+        quote = text[slice(*span(before, after))]
+        return quote == text or (bool(quote.strip()) and len(occurrences(text, quote, 2)) == 1)
+
+    def least(enough: Callable[[int], bool]) -> int:
+        return bisect_left(range(reach), True, key=enough)
+
+    reach = 0
+    while not unique(reach, reach):
+        reach = max(2 * reach, _NEARBY)
+    # Context on one side often makes that on the other needless, so try sparing each side first.
+    least_after = least(lambda after: unique(reach, after))
+    least_before = least(lambda before: unique(before, reach))
+    upward = span(least(lambda before: unique(before, least_after)), least_after)
+    downward = span(least_before, least(lambda after: unique(least_before, after)))
+    return min(upward, downward, key=lambda found: found[1] - found[0])
+
+
+def _snapped_start(text: str, offset: int) -> int:
+    first = line_start(text, offset)
+    if line_end(text, offset) - first <= _LONG_LINE or offset - first <= _NEARBY // 2:
+        return first
+    floor = max(offset - _NEARBY, first)
+    edge = max(text.rfind("<", floor, offset + 1), text.rfind("}", floor, offset) + 1)
+    return edge if edge > 0 else text.find(" ", floor, offset) + 1 or floor
+
+
+def _snapped_end(text: str, offset: int) -> int:
+    last = line_end(text, offset)
+    if last - line_start(text, offset) <= _LONG_LINE or last - offset <= _NEARBY // 2:
+        return max(offset, last - text.endswith("\r", 0, last))
+    ceiling = min(offset + _NEARBY, last)
+    edges = (text.find(mark, max(offset - 1, 0), ceiling) + 1 for mark in ">}")
+    return min(filter(None, edges), default=max(text.rfind(" ", offset, ceiling), offset))
