@@ -1,0 +1,182 @@
+"""Workspace -> snapshot, in a browser that is started on demand and replaced when it fails."""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Self, TypeVar
+
+from web2code_gym.browser import cache
+from web2code_gym.browser.devtools import BrowserFailure, PageFailure
+from web2code_gym.browser.launch import Chromium
+from web2code_gym.browser.site import Site, workspace_site
+from web2code_gym.browser.snapshot import Snapshot
+from web2code_gym.browser.tab import Tab, check_element_count
+from web2code_gym.errors import BrowserError, PageError
+from web2code_gym.limits import MAX_HTML_BYTES
+from web2code_gym.workspace import ENTRY, Workspace
+
+T = TypeVar("T")
+
+RENDER_SECONDS = 15.0
+_TRIES = 4
+_PAGE_FAILURES_TO_BLAME = 2
+# Bounds what a long-lived renderer can pile up in its caches.
+_CALLS_PER_BROWSER = 1000
+_START_TAG = re.compile(rb"<[A-Za-z]")
+_MATCH = """(rules) => {
+  const position = new Map([...document.querySelectorAll("*")].map((element, index) => [element, index]));
+  return rules.map(([selector, media]) => {
+    try {
+      if (!media.every((query) => matchMedia(query).matches)) return [];
+      return [...document.querySelectorAll(selector)].map((element) => position.get(element));
+    } catch {
+      return [];
+    }
+  });
+}"""
+
+
+class Browser:
+    """Safe to share between threads, which take turns. A copy or a forked child starts its own Chromium.
+
+    Methods raise `PageError` when the page is to blame and `BrowserError` when it is not.
+    """
+
+    def __init__(self, seconds: float = RENDER_SECONDS) -> None:
+        self._seconds = seconds
+        self._begin()
+
+    def _begin(self) -> None:
+        self._owner = os.getpid()
+        self._lock = threading.Lock()
+        self._running: tuple[Chromium, Tab] | None = None
+        self._calls = 0
+        self._open_assets: str | None = None
+
+    def __reduce__(self) -> tuple[type["Browser"], tuple[float]]:
+        return Browser, (self._seconds,)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        # A tab and its connection refer to each other, so they would wait for the cycle collector.
+        self._stop()
+
+    def close(self) -> None:
+        with self._own_lock():
+            self._stop()
+
+    def render(self, workspace: Workspace, *, scripts: bool = False) -> Snapshot:
+        html = workspace.get(ENTRY, b"")
+        if len(html) > MAX_HTML_BYTES:
+            raise PageError(f"The page has {len(html):,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}.")
+        if scripts:
+            return self.visit(workspace_site(workspace), ENTRY, html, Tab.snapshot)
+        _check_tags(html)
+        return self._run(lambda _, tab: self._show(tab, workspace).snapshot())
+
+    def render_cached(self, workspace: Workspace) -> Snapshot:
+        """For pages that are needed again, such as golden ones."""
+        return cache.find(workspace) or cache.keep(workspace, self.render(workspace))
+
+    def match(self, workspace: Workspace, rules: Sequence[tuple[str, Sequence[str]]]) -> list[list[int]]:
+        """For each selector with its media queries, the positions of the elements it styles."""
+        matches: list[list[int]] = self._run(
+            lambda _, tab: self._show(tab, workspace).evaluate(_MATCH, rules)
+        )
+        return matches
+
+    def visit(self, site: Site, path: str, html: bytes, inspect: Callable[[Tab], T]) -> T:
+        """Runs a page with its scripts in a tab of its own, and hands that to `inspect` once it is at rest."""
+        _check_tags(html)
+
+        def in_new_tab(chromium: Chromium, _: Tab) -> T:
+            # Scripts get longer than a plain render: they play several seconds of the page's life.
+            chromium.connection.deadline += self._seconds
+            tab = Tab(chromium, scripts=True)
+            try:
+                tab.open(site, "live", path, html)
+                tab.settle()
+                result = inspect(tab)
+            except PageError:
+                tab.close()
+                raise
+            tab.close()
+            return result
+
+        return self._run(in_new_tab)
+
+    def about(self) -> Chromium:
+        return self._run(lambda chromium, _: chromium)
+
+    def _show(self, tab: Tab, workspace: Workspace) -> Tab:
+        reusable, self._open_assets = self._open_assets == workspace.assets_digest, None
+        if reusable:
+            settings = tab.document_settings
+            tab.rewrite(workspace.html)
+            tab.settle()
+            reusable = tab.document_settings == settings
+        if not reusable:
+            # The page itself is left out, so that a file cached under this name never goes stale.
+            tab.open(workspace_site(Workspace(workspace.assets)), workspace.assets_digest, ENTRY, b"")
+            tab.rewrite(workspace.html)
+            tab.settle()
+        self._open_assets = workspace.assets_digest
+        return tab
+
+    def _run(self, job: Callable[[Chromium, Tab], T]) -> T:
+        with self._own_lock():
+            page_failures = 0
+            for _ in range(_TRIES):
+                started = False
+                try:
+                    chromium, tab = self._start()
+                    started = True
+                    chromium.connection.deadline = time.monotonic() + self._seconds
+                    return job(chromium, tab)
+                except BrowserFailure as failure:
+                    self._stop()
+                    reason = str(failure)
+                    page_failures += started and isinstance(failure, PageFailure)
+                    if page_failures == _PAGE_FAILURES_TO_BLAME:
+                        raise PageError(f"The page {failure}.") from None
+                except PageError:
+                    raise
+                except BaseException:
+                    self._stop()  # Ctrl-C can leave a command half done.
+                    raise
+            raise BrowserError(f"Chromium failed {_TRIES} times; try `web2code doctor`. Last: {reason}")
+
+    def _start(self) -> tuple[Chromium, Tab]:
+        self._calls += 1
+        if self._calls > _CALLS_PER_BROWSER:
+            self._stop()
+        if self._running is None:
+            chromium = Chromium()
+            try:
+                self._running = chromium, Tab(chromium, scripts=False)
+            except BaseException:
+                chromium.connection.close()
+                raise
+        return self._running
+
+    def _stop(self) -> None:
+        if self._running:
+            self._running[0].connection.close()
+        self._running, self._open_assets, self._calls = None, None, 0
+
+    def _own_lock(self) -> threading.Lock:
+        if self._owner != os.getpid():
+            self._begin()
+        return self._lock
+
+
+def _check_tags(html: bytes) -> None:
+    """Refuses a page with too many elements before Chromium spends time on it."""
+    check_element_count(len(_START_TAG.findall(html)))

@@ -1,0 +1,93 @@
+"""Starts Chromium with the settings that make it repeatable and keep it off the network."""
+
+import logging
+import os
+import sys
+import time
+from pathlib import Path
+
+from web2code_gym.browser.devtools import BrowserFailure, Connection
+from web2code_gym.browser.locate import find_chromium
+
+_START_SECONDS = 60
+_BLINK_SETTINGS = (
+    # A desktop with a mouse, as Playwright declares it.
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+    "imageAnimationPolicy=2",  # GIFs and SVG animations stay on their first frame.
+    "lazyLoadEnabled=false",
+    "mainFrameClipsContent=false",  # Paints below the viewport without making the viewport taller.
+)
+_FLAGS = (
+    "--headless",
+    "--disable-gpu",
+    "--hide-scrollbars",
+    "--mute-audio",
+    "--lang=en-US",
+    "--force-color-profile=srgb",
+    "--disable-field-trial-config",
+    "--disable-checker-imaging",
+    "--disable-threaded-animation",
+    "--disable-partial-raster",
+    "--disable-site-isolation-trials",
+    "--disable-back-forward-cache",
+    "--disable-renderer-backgrounding",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-dev-shm-usage",
+    "--disable-breakpad",
+    "--no-first-run",
+    "--disable-extensions",
+    "--disable-sync",
+    "--disable-component-update",
+    "--disable-background-networking",
+    "--disable-quic",
+    # Interception answers a page's requests. These stop what goes around it: preconnects, sockets, WebRTC.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
+    "--blink-settings=" + ",".join(_BLINK_SETTINGS),
+)
+_FRAME_CONTROL_FLAGS = (
+    "--enable-begin-frame-control",
+    "--run-all-compositor-stages-before-draw",
+    "--disable-new-content-rendering-timeout",
+)
+_NO_SANDBOX_FLAGS = ("--no-sandbox", "--no-zygote")
+
+_log = logging.getLogger(__name__)
+
+
+class Chromium:
+    """A running browser. With `frame_control` it draws when told to, instead of on a 60 Hz clock."""
+
+    def __init__(self) -> None:
+        self._executable = find_chromium()
+        self._headless_shell = "headless" in Path(self._executable).name
+        self.frame_control = self._headless_shell and sys.platform == "linux"
+        self.sandboxed = os.geteuid() != 0  # Chromium refuses to sandbox for root.
+        try:
+            self._start()
+        except BrowserFailure as failure:
+            if not (self.sandboxed and "sandbox" in str(failure).lower()):
+                raise
+            _log.warning("This system does not let Chromium use its sandbox, so it runs without one.")
+            self.sandboxed = False
+            self._start()
+
+    def _start(self) -> None:
+        flags = list(_FLAGS)
+        if self.frame_control:
+            flags += _FRAME_CONTROL_FLAGS
+        if not self.sandboxed:
+            flags += _NO_SANDBOX_FLAGS
+        if not self._headless_shell:
+            flags.append("--no-startup-window")
+        self.connection = Connection(self._executable, flags, needs_profile=not self._headless_shell)
+        self.connection.deadline = time.monotonic() + _START_SECONDS
+        try:
+            self.version: str = self.connection.call("Browser.getVersion")["product"].partition("/")[2]
+        except BaseException:
+            self.connection.close()
+            raise

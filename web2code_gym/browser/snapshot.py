@@ -1,0 +1,128 @@
+"""What one render records: pixels, and where each element lies."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+VIEWPORT_WIDTH = 1280
+VIEWPORT_HEIGHT = 720
+_ELEMENT_NODE, _TEXT_NODE = 1, 3
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def between(cls, left: float, top: float, right: float, bottom: float) -> "Box":
+        x, y = math.floor(left), math.floor(top)
+        return cls(x, y, max(0, math.ceil(right) - x), max(0, math.ceil(bottom) - y))
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*((b.x, b.y, b.right, b.bottom) for b in boxes), strict=True)
+        return cls.between(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def grown(self, margin: int) -> "Box":
+        return Box(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
+
+    def overlap(self, other: "Box") -> "Box":
+        return Box.between(
+            max(self.x, other.x),
+            max(self.y, other.y),
+            min(self.right, other.right),
+            min(self.bottom, other.bottom),
+        )
+
+
+@dataclass(slots=True)
+class Element:
+    """`parent` and `children` are positions in the layout. `box` is None if it takes up no room."""
+
+    tag: str
+    attributes: dict[str, str]
+    parent: int | None
+    box: Box | None = None
+    text: str = ""
+    children: list[int] = field(default_factory=list)
+
+
+Layout = list[Element]
+"""A page's elements in document order."""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    pixels: Pixels
+    layout: Layout
+
+    @property
+    def page(self) -> Box:
+        return Box(0, 0, self.pixels.shape[1], self.pixels.shape[0])
+
+    def crop(self, box: Box) -> Pixels:
+        """The pixels under `box`, white where it leaves the page."""
+        out = np.full((box.height, box.width, 3), 255, np.uint8)
+        part = box.overlap(self.page)
+        if part.area:
+            rows = slice(part.y - box.y, part.bottom - box.y)
+            columns = slice(part.x - box.x, part.right - box.x)
+            out[rows, columns] = self.pixels[part.y : part.bottom, part.x : part.right]
+        return out
+
+    def looks_like(self, other: "Snapshot") -> bool:
+        return self is other or np.array_equal(self.pixels, other.pixels)
+
+
+def ancestors(layout: Layout, index: int) -> Iterator[int]:
+    while (parent := layout[index].parent) is not None:
+        yield parent
+        index = parent
+
+
+def read_layout(capture: dict[str, Any]) -> Layout:
+    """Turns the answer of `DOMSnapshot.captureSnapshot` into a layout."""
+    strings = [*capture["strings"], ""]  # Index -1 stands for the empty string.
+    document = capture["documents"][0]
+    nodes = document["nodes"]
+    pseudo_elements = set(nodes["pseudoType"]["index"])
+    layout: Layout = []
+    position: dict[int, int] = {}
+    texts: dict[int, list[str]] = {}
+    for node, (kind, parent_node) in enumerate(zip(nodes["nodeType"], nodes["parentIndex"], strict=True)):
+        parent = position.get(parent_node)
+        if kind == _TEXT_NODE and parent is not None:
+            texts.setdefault(parent, []).extend(strings[nodes["nodeValue"][node]].split())
+        elif kind == _ELEMENT_NODE and node not in pseudo_elements:
+            pairs = [strings[index] for index in nodes["attributes"][node]]
+            attributes = dict(zip(pairs[::2], pairs[1::2], strict=True))
+            position[node] = len(layout)
+            if parent is not None:
+                layout[parent].children.append(len(layout))
+            layout.append(Element(strings[nodes["nodeName"][node]].lower(), attributes, parent))
+    for index, words in texts.items():
+        layout[index].text = " ".join(words)
+    placed = document["layout"]
+    for node, (x, y, width, height) in zip(placed["nodeIndex"], placed["bounds"], strict=True):
+        if node in position and width > 0 and height > 0:
+            layout[position[node]].box = Box.between(x, y, x + width, y + height)
+    return layout

@@ -1,0 +1,227 @@
+"""One tab: loads a page from a site, brings it to rest and captures it."""
+
+from importlib.resources import files
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+import imagecodecs
+import numpy as np
+import orjson
+import pybase64
+
+from web2code_gym.browser.devtools import BrowserFailure, Json, PageFailure
+from web2code_gym.browser.launch import Chromium
+from web2code_gym.browser.site import Resource, Site
+from web2code_gym.browser.snapshot import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Pixels, Snapshot, read_layout
+from web2code_gym.errors import PageError
+from web2code_gym.limits import MAX_ELEMENTS, MAX_PAGE_HEIGHT, MAX_PAGE_WIDTH
+
+_SETTLE = files(__package__).joinpath("settle.js").read_text(encoding="utf-8")
+_CLOCK = files(__package__).joinpath("clock.js").read_text(encoding="utf-8")
+_SCRIPT_MILLISECONDS = 5000
+_SCRIPT_SLICE_MILLISECONDS = 250
+
+_OWN_FILES = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
+# Without allow-scripts, the sandbox also stops meta refresh and autoplay.
+_POLICY_WITHOUT_SCRIPTS = _OWN_FILES + "media-src 'none'; object-src 'none'; sandbox allow-same-origin"
+_POLICY_WITH_SCRIPTS = _OWN_FILES + "sandbox allow-same-origin allow-scripts allow-forms"
+_SCREEN = {
+    "width": VIEWPORT_WIDTH,
+    "height": VIEWPORT_HEIGHT,
+    "screenWidth": VIEWPORT_WIDTH,
+    "screenHeight": VIEWPORT_HEIGHT,
+    "deviceScaleFactor": 1,
+    "mobile": False,
+}
+# Playwright's choices on Linux. Fontconfig maps them to the installed fonts.
+_GENERIC_FONTS = {
+    "standard": "Times New Roman",
+    "fixed": "Monospace",
+    "serif": "Times New Roman",
+    "sansSerif": "Arial",
+    "cursive": "Comic Sans MS",
+    "fantasy": "Impact",
+}
+_AWAITED = {"Image", "Font", "Stylesheet", "Script", "XHR", "Fetch"}
+_PNG = {"format": "png", "optimizeForSpeed": True}
+
+
+class Tab:
+    def __init__(self, chromium: Chromium, *, scripts: bool) -> None:
+        self._connection = connection = chromium.connection
+        self._frame_control = chromium.frame_control
+        self._scripts = scripts
+        self._site: Site = lambda path: None
+        self.host = ""
+        self._entry: Resource | None = None
+        self._loaded = False
+        self._loading: set[str] = set()
+        self._world = 0
+        self._size = self._shown_size = (VIEWPORT_WIDTH, VIEWPORT_HEIGHT)
+        self.document_settings = ""
+
+        self._context = connection.call("Target.createBrowserContext")
+        target = {"url": "about:blank", "enableBeginFrameControl": self._frame_control, **self._context}
+        self._frame = connection.call("Target.createTarget", target)["targetId"]
+        attached = connection.call("Target.attachToTarget", {"targetId": self._frame, "flatten": True})
+        self._session = attached["sessionId"]
+        connection.listeners[self._session] = self._on_event
+        self._call("Page.enable")
+        self._call("Inspector.enable")
+        self._call("Fetch.enable")
+        self._call("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
+        self._call("Page.setFontFamilies", fontFamilies=_GENERIC_FONTS)
+        self._call("Emulation.setDeviceMetricsOverride", **_SCREEN)
+        self._call("Emulation.setFocusEmulationEnabled", enabled=True)
+        self._call("Emulation.setTimezoneOverride", timezoneId="UTC")
+        self._call("Emulation.setLocaleOverride", locale="en-US")
+        self._call(
+            "Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "light"}]
+        )
+        self._call("Emulation.setScriptExecutionDisabled", value=not scripts)
+        # Holds still the animations that settle.js can't reach, in frames and closed shadow trees.
+        self._call("Animation.setPlaybackRate", playbackRate=0)
+        if scripts:
+            self._call("Page.addScriptToEvaluateOnNewDocument", source=_CLOCK)
+
+    def close(self) -> None:
+        del self._connection.listeners[self._session]
+        self._connection.call("Target.disposeBrowserContext", self._context)
+
+    def open(self, site: Site, name: str, path: str, html: bytes) -> None:
+        """Shows `html` as a new document at `path`. Sites with different names share no cached file."""
+        self._site, self.host = site, f"{name}.site.invalid"
+        self._entry = Resource(html, "text/html")
+        self._loaded = False
+        if error := self._call("Page.navigate", url=f"https://{self.host}/{quote(path)}").get("errorText"):
+            raise BrowserFailure(f"Chromium did not open the page: {error}")
+        self._connection.wait_until(lambda: self._loaded)
+        # A world of our own, where the page's names and scripts can't shadow the DOM's.
+        self._world = self._call("Page.createIsolatedWorld", frameId=self._frame)["executionContextId"]
+        if self._scripts:
+            self._run_scripts()
+
+    def rewrite(self, html: str) -> None:
+        """Replaces the open document's content, which keeps its pictures and fonts decoded."""
+        self._loaded = False
+        self._call("Page.setDocumentContent", frameId=self._frame, html=html)
+        self._connection.wait_until(lambda: self._loaded)
+
+    def stop_scripts(self) -> None:
+        self._call("Emulation.setScriptExecutionDisabled", value=True)
+
+    def evaluate(self, function: str, *arguments: object) -> Any:
+        return self._evaluate(f"({function})(...{orjson.dumps(arguments).decode()})", contextId=self._world)
+
+    def settle(self) -> None:
+        """Waits for all that the page loads, ends its animations and checks it against the limits."""
+        while True:
+            state = self.evaluate(_SETTLE, MAX_ELEMENTS)
+            if not self._loading:
+                break
+            self._connection.wait_until(lambda: not self._loading)
+        check_element_count(state["elements"])
+        self.document_settings = state["settings"]
+        self._size = width, height = state["width"], state["height"]
+        if height > MAX_PAGE_HEIGHT:
+            raise PageError(f"The page is {height:,} px tall; the limit is {MAX_PAGE_HEIGHT:,}.")
+        if width > MAX_PAGE_WIDTH:
+            raise PageError(f"The page is {width:,} px wide; the limit is {MAX_PAGE_WIDTH:,}.")
+
+    def snapshot(self) -> Snapshot:
+        """The settled page."""
+        capture = self._start_capture()
+        # The renderer lists the layout while the browser process encodes the picture.
+        layout = read_layout(self._call("DOMSnapshot.captureSnapshot", computedStyles=[]))
+        return Snapshot(self._finish_capture(capture), layout)
+
+    def screenshot(self) -> Pixels:
+        return self._finish_capture(self._start_capture())
+
+    def _start_capture(self) -> int:
+        width, height = self._size
+        page = {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}
+        if not self._frame_control:
+            return self._connection.start("Page.captureScreenshot", {"clip": page, **_PNG}, self._session)
+        if self._shown_size != self._size:
+            # `viewport` enlarges what is drawn; the page still sees a 1280x720 window.
+            self._call("Emulation.setDeviceMetricsOverride", **_SCREEN, viewport=page)
+            self._shown_size = self._size
+        return self._connection.start("HeadlessExperimental.beginFrame", {"screenshot": _PNG}, self._session)
+
+    def _finish_capture(self, capture: int) -> Pixels:
+        while True:
+            answer = self._connection.result(capture)
+            # The first frames after a navigation or a resize can come without a picture.
+            if png := answer.get("screenshotData") or answer.get("data"):
+                pixels: Pixels = imagecodecs.png_decode(pybase64.b64decode(png, validate=True))
+                if pixels.shape[1::-1] == self._size:
+                    pixels = np.ascontiguousarray(pixels[..., :3])
+                    pixels.flags.writeable = False
+                    return pixels
+            capture = self._start_capture()
+
+    def _run_scripts(self) -> None:
+        """Plays the page's first seconds on the clock of clock.js, which then stands still."""
+        for _ in range(_SCRIPT_MILLISECONDS // _SCRIPT_SLICE_MILLISECONDS):
+            self._connection.wait_until(lambda: not self._loading)
+            self.evaluate(_SETTLE, MAX_ELEMENTS)
+            if self._frame_control:
+                self._call("HeadlessExperimental.beginFrame", noDisplayUpdates=True)
+            self._evaluate(f"__advanceClock({_SCRIPT_SLICE_MILLISECONDS})")
+
+    def _evaluate(self, expression: str, **where: int) -> Any:
+        answer = self._call(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True, **where
+        )
+        if "exceptionDetails" in answer:
+            reason = answer["result"].get("description", "").partition("\n")[0]
+            raise PageError(f"The page could not be inspected: {reason}")
+        return answer["result"].get("value")
+
+    def _call(self, method: str, **params: object) -> Json:
+        return self._connection.call(method, params, self._session)
+
+    def _on_event(self, method: str, event: Json) -> None:
+        match method:
+            case "Fetch.requestPaused":
+                self._answer(event)
+            case "Network.requestWillBeSent" if event.get("type") in _AWAITED:
+                self._loading.add(event["requestId"])
+            case "Network.loadingFinished" | "Network.loadingFailed":
+                self._loading.discard(event["requestId"])
+            case "Page.frameStoppedLoading" if event["frameId"] == self._frame and self._entry is None:
+                self._loaded = True
+            case "Page.loadEventFired" if self._entry is None:
+                self._loaded = True
+            case "Inspector.targetCrashed":
+                raise PageFailure("crashed the browser's renderer")
+
+    def _answer(self, event: Json) -> None:
+        request = {"requestId": event["requestId"]}
+        url = urlsplit(event["request"]["url"])
+        if event["resourceType"] == "Document" and event["frameId"] == self._frame:
+            # Only our own navigation is answered. An aborted one leaves the page where it is.
+            resource, self._entry, refusal = self._entry, None, "Aborted"
+        else:
+            resource = self._site(unquote(url.path[1:])) if url.netloc == self.host else None
+            refusal = "Failed"
+        if resource is None:
+            self._connection.post("Fetch.failRequest", {**request, "errorReason": refusal}, self._session)
+            return
+        headers = {
+            "Content-Type": resource.media_type + ("; charset=utf-8" if resource.charset else ""),
+            "Cache-Control": "max-age=31536000, immutable",
+            "Content-Security-Policy": _POLICY_WITH_SCRIPTS if self._scripts else _POLICY_WITHOUT_SCRIPTS,
+        }
+        response = {
+            "responseCode": 200,
+            "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
+            "body": pybase64.b64encode_as_string(resource.body),
+        }
+        self._connection.post("Fetch.fulfillRequest", {**request, **response}, self._session)
+
+
+def check_element_count(count: int) -> None:
+    if count > MAX_ELEMENTS:
+        raise PageError(f"The page has {count:,} elements; the limit is {MAX_ELEMENTS:,}.")
