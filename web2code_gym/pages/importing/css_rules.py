@@ -1,0 +1,97 @@
+"""Reads a page's stylesheets into one flat list of rules, in cascade order and the author's spelling."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import tinycss2
+import webencodings
+
+from web2code_gym.pages.css import GROUP_RULES, Token, spell
+from web2code_gym.pages.importing.assets import Assets, absolute
+
+_IMPORT_DEPTH = 8
+
+
+@dataclass
+class FlatRule:
+    wrappers: tuple[str, ...]
+    """The group rules around it, outermost first, such as `@media (min-width: 768px)`."""
+    node: Any
+    base: str
+
+
+class SheetReader:
+    def __init__(self, assets: Assets, page_encoding: str) -> None:
+        self._assets = assets
+        self._encoding = webencodings.lookup(page_encoding)
+
+    def read(self, sheet: dict[str, str]) -> Iterator[FlatRule]:
+        """`sheet` is one entry of what prepare.js returns."""
+        wrappers = (f"@media {sheet['media']}",) if sheet["media"] not in ("", "all") else ()
+        if "text" in sheet:
+            return self._flatten(tinycss2.parse_stylesheet(sheet["text"]), wrappers, [sheet["url"]])
+        return self._load(sheet["url"], wrappers, [])
+
+    def _load(self, url: str, wrappers: tuple[str, ...], importers: list[str]) -> Iterator[FlatRule]:
+        if url not in importers and len(importers) < _IMPORT_DEPTH and (file := self._assets.read(url)):
+            nodes, _ = tinycss2.parse_stylesheet_bytes(file.body, file.charset, self._encoding)
+            yield from self._flatten(nodes, wrappers, [*importers, url])
+
+    def _flatten(
+        self, nodes: Sequence[Any], wrappers: tuple[str, ...], urls: list[str]
+    ) -> Iterator[FlatRule]:
+        imports_count = True  # A browser ignores @import after any other rule.
+        for node in nodes:
+            if node.type not in ("at-rule", "qualified-rule"):
+                continue
+            keyword = getattr(node, "lower_at_keyword", "")
+            if keyword == "import":
+                if imports_count:
+                    yield from self._import(node.prelude, wrappers, urls)
+            elif keyword in GROUP_RULES and node.content is not None:
+                header = f"@{keyword} {spell(node.prelude)}".strip()
+                if keyword == "layer" and header != "@layer":
+                    # Keeps the layer's rank even if none of its rules is used.
+                    yield FlatRule(wrappers, tinycss2.parse_one_rule(header + ";"), urls[-1])
+                yield from self._flatten(tinycss2.parse_rule_list(node.content), (*wrappers, header), urls)
+            elif keyword != "charset":
+                yield FlatRule(wrappers, node, urls[-1])
+            imports_count &= node.content is None
+
+    def _import(self, prelude: list[Token], wrappers: tuple[str, ...], urls: list[str]) -> Iterator[FlatRule]:
+        tokens = [token for token in prelude if token.type not in ("whitespace", "comment")]
+        if not tokens or not (reference := url_in(tokens[0], strings=True)):
+            return
+        conditions = prelude[prelude.index(tokens[0]) + 1 :]
+        for token in tokens[1:3]:
+            name = getattr(token, "lower_name", None) or getattr(token, "lower_value", None)
+            if name in ("layer", "supports"):
+                argument = spell(getattr(token, "arguments", []))
+                wrappers += (f"@layer {argument}".strip() if name == "layer" else f"@supports ({argument})",)
+                conditions.remove(token)
+        if media := spell(conditions):
+            wrappers += (f"@media {media}",)
+        yield from self._load(absolute(reference, urls[-1]), wrappers, urls)
+
+
+def url_in(token: Token, *, strings: bool = False) -> str | None:
+    if token.type == "url" or (strings and token.type == "string"):
+        return str(token.value)
+    if token.type == "function" and token.lower_name == "url":
+        return next((str(part.value) for part in token.arguments if part.type == "string"), None)
+    return None
+
+
+def adopt_urls(tokens: list[Token], assets: Assets, base: str, *, strings: bool = False) -> list[Token]:
+    """Points every URL among `tokens` at the page's assets, in place."""
+    for index, token in enumerate(tokens):
+        if (reference := url_in(token, strings=strings)) is not None:
+            adopted = assets.adopt(reference, base)
+            if adopted != reference:
+                tokens[index] = tinycss2.parse_one_component_value(f"url({adopted})")
+        elif token.type == "function":
+            adopt_urls(token.arguments, assets, base, strings=token.lower_name.endswith("image-set"))
+        elif token.type.endswith("block"):
+            adopt_urls(token.content, assets, base)
+    return tokens

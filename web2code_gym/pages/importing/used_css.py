@@ -1,0 +1,150 @@
+"""Writes out the rules that style a page at the task's viewport, one a line."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+import tinycss2
+
+from web2code_gym.browser.tab import Tab
+from web2code_gym.pages.css import Token, spell, split_commas, subject_selector
+from web2code_gym.pages.importing.assets import Assets, absolute
+from web2code_gym.pages.importing.css_rules import FlatRule, adopt_urls, url_in
+
+_ASK = """(questions) => {
+  const scratch = new CSSStyleSheet();
+  const answers = {
+    matches: (selector) => document.querySelector(selector) !== null,
+    parses: (selectors) => (scratch.replaceSync(selectors + "{}"), scratch.cssRules.length === 1),
+    media: (query) => matchMedia(query).matches,
+    supports: (condition) => CSS.supports(condition),
+  };
+  return questions.map(([kind, text]) => {
+    try {
+      return answers[kind](text);
+    } catch {
+      return false;
+    }
+  });
+}"""
+_NAME = re.compile(r"[\w-]+")
+_Question = tuple[str, str]
+
+
+class UsedCss:
+    def __init__(self, tab: Tab, assets: Assets, loaded_fonts: Iterable[str]) -> None:
+        self._tab = tab
+        self._assets = assets
+        self._fonts = {_family(name) for name in loaded_fonts}
+        self._yes: set[_Question] = set()
+
+    def write(self, rules: Sequence[FlatRule], inline_styles: str) -> str:
+        self._ask(question for rule in rules for question in _conditions(rule))
+        live = [rule for rule in rules if self._yes.issuperset(_conditions(rule))]
+        self._ask(_matches(selector) for rule in live for selector in _selectors(rule))
+        used = [rule for rule in live if rule.node.type == "at-rule" or self._used_selectors(rule)]
+        bodies = [tinycss2.parse_blocks_contents(rule.node.content or [], True, True) for rule in used]
+        self._ask(_supports(item) for body in bodies for item in body if item.type == "declaration")
+        named = _names_in_use(used, bodies, inline_styles)
+        lines = [
+            (rule.wrappers, self._line(rule, body, named)) for rule, body in zip(used, bodies, strict=True)
+        ]
+        out: list[str] = []
+        for wrappers, group in groupby((pair for pair in lines if pair[1]), key=lambda pair: pair[0]):
+            out += [f"{'  ' * depth}{wrapper} {{" for depth, wrapper in enumerate(wrappers)]
+            out += ["  " * len(wrappers) + line for _, line in group]
+            out += [f"{'  ' * depth}}}" for depth in reversed(range(len(wrappers)))]
+        return re.sub(r"(?i)</(?=style)", r"<\\/", "\n".join(out))
+
+    def _ask(self, questions: Iterable[_Question]) -> None:
+        unique = list(set(questions))
+        self._yes.update(q for q, yes in zip(unique, self._tab.evaluate(_ASK, unique), strict=True) if yes)
+
+    def _used_selectors(self, rule: FlatRule) -> list[str]:
+        return [spell(selector) for selector in _selectors(rule) if _matches(selector) in self._yes]
+
+    def _line(self, rule: FlatRule, body: list[Token], named: set[str]) -> str:
+        node = rule.node
+        if node.type == "qualified-rule":
+            items = [self._item(item, rule.base) for item in body if self._matters(item, named)]
+            return f"{', '.join(self._used_selectors(rule))} {{ {' '.join(items)} }}" if items else ""
+        if node.lower_at_keyword == "font-face":
+            return self._font_face(body, rule.base)
+        if node.lower_at_keyword.endswith("keyframes") and spell(node.prelude).strip("\"'") not in named:
+            return ""
+        return "" if node.lower_at_keyword == "page" else self._item(node, rule.base)
+
+    def _matters(self, item: Token, named: set[str]) -> bool:
+        if item.type != "declaration":
+            return bool(item.type != "error")
+        if item.name.startswith("--"):
+            return item.name in named
+        # A transition never shows in a still picture, but it can catch a screenshot halfway.
+        return "transition" not in item.lower_name and _supports(item) in self._yes
+
+    def _item(self, item: Token, base: str) -> str:
+        if item.type == "declaration":
+            value = spell(adopt_urls(item.value, self._assets, base))
+            return f"{item.name}: {value}{' !important' * item.important};"
+        head = (f"@{item.at_keyword} " if item.type == "at-rule" else "") + spell(item.prelude)
+        if item.content is None:
+            return f"{head};"
+        return f"{head} {{ {spell(adopt_urls(item.content, self._assets, base))} }}"
+
+    def _font_face(self, body: list[Token], base: str) -> str:
+        descriptors = {item.lower_name: item for item in body if item.type == "declaration"}
+        family, src = descriptors.get("font-family"), descriptors.pop("src", None)
+        if not (family and src and _family(spell(family.value)) in self._fonts):
+            return ""
+        sources = [
+            spell(adopt_urls(source, self._assets, base))
+            for source in split_commas(src.value)
+            if all(self._assets.was_loaded(absolute(url, base)) for url in filter(None, map(url_in, source)))
+        ]
+        rest = " ".join(self._item(item, base) for item in descriptors.values())
+        return f"@font-face {{ {rest} src: {', '.join(sources)}; }}" if sources else ""
+
+
+def _family(name: str) -> str:
+    return name.strip("\"'").lower()
+
+
+def _selectors(rule: FlatRule) -> list[list[Token]]:
+    return split_commas(rule.node.prelude) if rule.node.type == "qualified-rule" else []
+
+
+def _matches(selector: list[Token]) -> _Question:
+    return "matches", subject_selector(selector)
+
+
+def _supports(declaration: Token) -> _Question:
+    return "supports", f"({declaration.name}: {spell(declaration.value)})"
+
+
+def _conditions(rule: FlatRule) -> list[_Question]:
+    headers = (wrapper[1:].partition(" ") for wrapper in rule.wrappers)
+    conditions = [(kind, text) for kind, _, text in headers if kind in ("media", "supports")]
+    if rule.node.type == "qualified-rule":
+        # One selector that the browser does not know voids the whole rule.
+        conditions.append(("parses", spell(rule.node.prelude)))
+    return conditions
+
+
+def _names_in_use(rules: Sequence[FlatRule], bodies: Sequence[list[Token]], inline_styles: str) -> set[str]:
+    """Every word that the page's values mention, followed through its variables."""
+    variables: dict[str, list[str]] = {}
+    pending = _NAME.findall(inline_styles)
+    for rule, body in zip(rules, bodies, strict=True):
+        pending += _NAME.findall(" ".join(rule.wrappers))
+        for item in body:
+            if item.type == "declaration":
+                words = _NAME.findall(spell(item.value))
+                (variables.setdefault(item.name, []) if item.name.startswith("--") else pending).extend(words)
+            elif item.type != "error":
+                pending += _NAME.findall(item.serialize())
+    named: set[str] = set()
+    while pending:
+        name = pending.pop()
+        named.add(name)
+        pending += variables.pop(name, [])
+    return named
