@@ -7,17 +7,17 @@ from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_HTML_BYTES, MAX_PATCH_BY
 from web2code_gym.workspace.blocks import divided_for
 from web2code_gym.workspace.changes import Block, Change, Deletion, WholeFile
 from web2code_gym.workspace.documents import check_whole_file
-from web2code_gym.workspace.edits import Edit, apply_edits
+from web2code_gym.workspace.edits import apply_edits
 from web2code_gym.workspace.files import ENTRY, Workspace
-from web2code_gym.workspace.lines import line_number, newline_of, offset_of_line
-from web2code_gym.workspace.matching import exact_edit, loose_edit
+from web2code_gym.workspace.lines import line_number, newline_of
+from web2code_gym.workspace.matching import exact_edit, loose_edit, numbered_edit
 from web2code_gym.workspace.paths import check_no_file_is_a_folder, check_path
 from web2code_gym.workspace.reading import read_changes
 
 # Every block searches its whole file, so time is bounded by blocks x characters, not by either alone.
 MAX_SEARCHED_CHARS = 250_000_000
 # What a pass that splits the file into lines adds for each line, in characters searched.
-_LINE_COST = 30
+_LINE_COST = 45
 
 
 def apply_patch(workspace: Workspace, action: str) -> Workspace:
@@ -80,11 +80,11 @@ class _Draft:
         raise PatchError(f"{path} is a binary file, which a patch can't change.")
 
     def edited(self, text: str | None, block: Block) -> str:
-        if text and block.dividers:
-            self.spend(len(text) * len(block.dividers))
-            block = divided_for(text, block)
         search = "\n".join(block.search)
-        blank = not (search if block.verbatim else search.strip())
+        if text and block.dividers:
+            self.spend((len(text) + sum(map(len, block.replace)) + len(search)) * len(block.dividers))
+            block = divided_for(text, block)
+        blank = not (search if block.verbatim else "".join(block.search).strip())
         if blank and not text:
             last_newline = block.replace and not block.verbatim and block.final_newline is not False
             return "\n".join(block.replace) + ("\n" if last_newline else "")
@@ -96,7 +96,7 @@ class _Draft:
         if block.line is not None:
             self.spend(text.count("\n") * _LINE_COST // 4)
             block = block._replace(line=self.shifted(block.path, block.line))
-        edit = _insertion(text, block) if blank else exact_edit(text, block)
+        edit = numbered_edit(text, block) if blank else exact_edit(text, block)
         if edit is None:
             self.spend(2 * len(text) + text.count("\n") * _LINE_COST)
             edit = loose_edit(text, block)
@@ -126,18 +126,6 @@ class _Draft:
         if any(path not in self.workspace for path in files):
             check_no_file_is_a_folder(set(result))
         return result
-
-
-def _insertion(text: str, block: Block) -> Edit:
-    """Only a hunk's line number can place new lines that quote no old ones."""
-    newline = newline_of(text)
-    ended = text if text.endswith("\n") else text + newline
-    offset = None if block.line is None or block.search else offset_of_line(ended, block.line)
-    if offset is None:
-        raise PatchError("it quotes no text, but the file exists. Quote the lines next to the change.")
-    if offset > len(text):
-        return Edit(len(text), len(text), newline + newline.join(block.replace))
-    return Edit(offset, offset, "".join(line + newline for line in block.replace))
 
 
 def _encoded(path: str, text: str) -> bytes:

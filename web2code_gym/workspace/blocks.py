@@ -10,6 +10,8 @@ MARKER_WIDTH = 7
 # From this width on, markers must agree exactly and what lies between them is taken byte for byte.
 VERBATIM_WIDTH = 16
 
+BLOCK_START = r"<{3,}+[ \t]*+(?i:SEARCH)\b|<{5,}+"
+
 _OPENER = re.compile(r"(<++)[ \t]*+SEARCH\b[ \t>:]*+\r?(?:\n|\Z)", re.I)
 _NEXT_MARKER = re.compile(
     r"^[ \t]*+(?:<{3,15}+[ \t]*+SEARCH\b|(>{3,15}+)[ \t]*+REPLACE[ \t\r]*+(?=$|</answer>|```))", re.I | re.M

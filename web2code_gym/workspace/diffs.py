@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from web2code_gym.workspace.changes import Block, Change, Deletion, Malformed, WholeFile
 from web2code_gym.workspace.lines import line_end, lines_from
-from web2code_gym.workspace.paths import without_prefix
+from web2code_gym.workspace.paths import file_named_by, without_prefix
 
-FILE_HEADER = r"--- [^\n]*+\n[ \t]*+\+\+\+ "
+FILE_HEADER = r"--- [^\n>]*+\n[ \t]*+\+\+\+ "
 DIFF_START = rf"@@(?=[ \t]*+(?:[-+.@\r]|$)|[ \t])|diff --git |{FILE_HEADER}"
 
 _NO_FILE = "/dev/null"
@@ -20,7 +20,10 @@ _GIT_HEADER = re.compile(
 )
 _TIMESTAMP = re.compile(r" \d{4}-\d\d-\d\d .*| \([\w ]+\)$")
 _NUMBERS = re.compile(r"@@ *-(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))?")
-_HUNK_END = re.compile(r"@@|diff --git |```|~~~|\*\*\* |<{3,}+ *SEARCH|</(?:answer|think|thinking)>")
+_HUNK_END = re.compile(
+    r"@@|diff --git |```|~~~|\*\*\* |<{3,}+ *SEARCH|(?![-+ ]).*?</(?:answer|think|thinking)>"
+)
+_PROSE = re.compile(r"[^-+ <].*[^{};> ]")
 _CUT_OFF = "The diff is cut off: its fence is never closed. Send a shorter, complete one."
 
 
@@ -52,8 +55,17 @@ def read_header(
         return Target(old_path, deleted=True), [Deletion(old_path)], start
     if old == _NO_FILE:
         return Target(path, created=True), [] if header else [WholeFile(path, "")], start
-    # As in `--- index.html` and `+++ index.html.new`.
-    return Target(old_path if old_path in existing and path not in existing else path), [], start
+    if path not in existing and old_path in existing:
+        # As in `--- index.html` and `+++ index.html.new`.
+        path = old_path
+    # Headers such as `--- before` and `+++ after` name no file.
+    return Target(path) if "." in path or file_named_by(path, existing) else None, [], start
+
+
+def starts_bare_hunk(answer: str, start: int, indent: str) -> bool:
+    """Whether hunk lines follow that have no `@@` line."""
+    prefixed = answer.startswith((f"{indent} ", f"{indent}+", f"{indent}-"), start)
+    return prefixed and not _FILE_HEADER.match(answer, start)
 
 
 def read_hunk(
@@ -97,13 +109,10 @@ def _body(
     for offset, line in lines_from(answer, start):
         line = line.removeprefix(indent)
         prefixed = line.startswith((" ", "+", "-", "\\ "))
-        after_gap = not fenced and lines[-1:] == [""]
-        is_prose = after_gap and line and (not prefixed or (met_counts and line.startswith(("- ", "---"))))
-        if (
-            is_prose
-            or _HUNK_END.match(line)
-            or (line.startswith("--- ") and _FILE_HEADER.match(answer, offset))
-        ):
+        is_bullet = met_counts and line.startswith(("- ", "---"))
+        is_prose = not fenced and lines[-1:] == [""] and (is_bullet or _PROSE.fullmatch(line))
+        is_header = line.startswith("--- ") and _FILE_HEADER.match(answer, offset)
+        if is_prose or is_header or _HUNK_END.match(line):
             end = offset
             break
         lines.append(line)

@@ -2,11 +2,15 @@
 
 from web2code_gym.workspace.lines import indent_of
 
+# More whitespace than this is not copied onto new lines, where it could multiply the size of a patch.
+MAX_INDENT = 200
+
 
 def reindented(replace: list[str], search: list[str], matched: list[str]) -> list[str]:
     """`search` and `matched` are the same lines, none blank, as the block and as the file have them."""
     filled = [line for line in replace if line.strip()]
-    if filled and indent_of(filled[0]) == indent_of(matched[0]) != indent_of(search[0]):
+    already_right = filled and indent_of(filled[0]) == indent_of(matched[0]) != indent_of(search[0])
+    if already_right or any(len(line) - len(line.strip()) > MAX_INDENT for line in matched):
         return replace
 
     pairs = list(zip(search, matched, strict=True))

@@ -7,7 +7,7 @@ from web2code_gym.errors import PatchError
 from web2code_gym.workspace.changes import Block
 from web2code_gym.workspace.edits import Edit
 from web2code_gym.workspace.feedback import MAX_PLACES, describe_ambiguity, describe_miss
-from web2code_gym.workspace.indenting import reindented
+from web2code_gym.workspace.indenting import MAX_INDENT, reindented
 from web2code_gym.workspace.lines import indent_of, line_end, line_start, newline_of, offset_of_line
 
 
@@ -35,7 +35,7 @@ def exact_edit(text: str, block: Block) -> Edit | None:
 
     replace = block.replace
     margin = text[line_start(text, start) : start]
-    if margin.isspace() and len(block.search) == 1:
+    if margin.isspace() and len(margin) <= MAX_INDENT and len(block.search) == 1:
         # One line quoted without its indentation: the lines that follow it need that too.
         indent = margin + indent_of(search)
         if not all(line.startswith(indent) for line in replace[1:] if line):
@@ -57,7 +57,11 @@ def loose_edit(text: str, block: Block) -> Edit:
         column = len(indent_of(lines[row])) + offset - line_start(squeezed, offset)
         return sum(map(len, lines[:row])) + row + column
 
-    line = None if block.line is None or block.line < 1 else bisect_left(rows, block.line - 1) + 1
+    line = None
+    if block.line is not None:
+        row = block.line - 1 + block.search.index(search[0])
+        position = bisect_left(rows, row)
+        line = position + 1 if rows[position : position + 1] == [row] else None
     places = [] if block.verbatim else _places(squeezed, needle, "\n", line)
     if not places:
         raise PatchError(describe_miss(text, block.search))
@@ -83,6 +87,19 @@ def loose_edit(text: str, block: Block) -> Edit:
     if replace and not ends_line and search[-1][-1].isspace():
         replace[-1] = replace[-1].rstrip()
     return _edit(text, start, end, replace)
+
+
+def numbered_edit(text: str, block: Block) -> Edit:
+    """The edit of a block that quotes at most blank lines, which only a hunk's line number can place."""
+    newline = newline_of(text)
+    ended = text if text.endswith("\n") else text + newline
+    old, new = (newline.join([*lines, ""]) for lines in (block.search, block.replace))
+    start = None if block.line is None else offset_of_line(ended, block.line)
+    if start is None or not ended.startswith(old, start):
+        raise PatchError("it quotes no text, but the file exists. Quote the lines next to the change.")
+    if start > len(text):
+        return Edit(len(text), len(text), newline + new.removesuffix(newline))
+    return Edit(start, min(start + len(old), len(text)), new)
 
 
 def _places(text: str, needle: str, newline: str, line: int | None) -> list[int]:

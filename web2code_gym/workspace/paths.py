@@ -22,10 +22,7 @@ _FILE_LIKE = re.compile(
 
 def file_named_by(line: str, existing: Collection[str]) -> str | None:
     """The path, if the line holds one and nothing else but decoration."""
-    name = line.strip()
-    if len(name) > 20 * MAX_PATH_BYTES:
-        return None
-    name = name.lstrip(_DECORATION)
+    name = line.strip().lstrip(_DECORATION)
     if lead_in := _LEAD_IN.match(name):
         name = name[lead_in.end() :]
     name = _REMARK.sub("", name).strip(_DECORATION)
