@@ -1,0 +1,5 @@
+"""Snapshots -> scores."""
+
+from web2code_gym.rewards.paper import PaperScore, paper_score
+
+__all__ = ["PaperScore", "paper_score"]
