@@ -93,7 +93,7 @@ class Browser:
         return matches
 
     def visit(self, site: Site, path: str, html: bytes, inspect: Callable[[Tab], T]) -> T:
-        """Runs a page with its scripts in a tab of its own, and hands that to `inspect` once it is at rest."""
+        """Runs a page with its scripts in a tab of its own, and hands that to `inspect` when at rest."""
         _check_tags(html)
 
         def in_new_tab(chromium: Chromium, _: Tab) -> T:

@@ -66,6 +66,8 @@ class Tab:
         attached = connection.call("Target.attachToTarget", {"targetId": self._frame, "flatten": True})
         self._session = attached["sessionId"]
         connection.listeners[self._session] = self._on_event
+        # Otherwise a phantom pointer hovers over the page's top left corner.
+        self._call("Input.setIgnoreInputEvents", ignore=True)
         self._call("Page.enable")
         self._call("Inspector.enable")
         self._call("Fetch.enable")

@@ -62,34 +62,41 @@
     for (const name of ["loading", "sizes", "crossorigin"]) image.removeAttribute(name);
     if (blob) image.src = drawn(image, image.naturalWidth, image.naturalHeight);
   }
-  const UNSTYLED = /^(overflow|object-|perspective-origin|transform-origin|(min-|max-)?(block|inline)-size|inset-|.*-(block|inline)-)/;
-  for (const live of all("canvas, iframe, video, object, embed")) {
-    if (!live.isConnected) continue;
-    const style = new Map(computed(live));
-    const box = live.getBoundingClientRect();
-    const inner = [box.x + live.clientLeft, box.y + live.clientTop, live.clientWidth, live.clientHeight];
-    if (!inner[2] || !inner[3] || !live.checkVisibility({ opacityProperty: true, visibilityProperty: true })) {
-      if (live.localName === "canvas" ? !box.width : style.get("position") === "absolute" || !box.width) {
-        live.remove();
-        continue;
+  const DERIVED = /^(overflow|object-|.*-origin$|.*(block|inline)-|inset-)/;
+  // Rules for the old tag stop applying and rules for the new one begin, so the difference is written inline.
+  const retag = (old, replacement) => {
+    const style = new Map(computed(old));
+    for (const name of ["id", "class", "style"]) {
+      if (old.hasAttribute(name)) replacement.setAttribute(name, old.getAttribute(name));
+    }
+    if (replacement.localName !== "img") replacement.append(...old.childNodes);
+    old.replaceWith(replacement);
+    for (const sizes of [false, true]) {
+      for (const [name, value] of computed(replacement)) {
+        const due = sizes === (name === "width" || name === "height") && !DERIVED.test(name);
+        if (due && value !== style.get(name)) replacement.style.setProperty(name, style.get(name));
       }
     }
+  };
+  for (const live of all("canvas, iframe, video, object, embed")) {
+    const { x, y, width, height } = live.getBoundingClientRect();
+    if (!width || !height) {
+      live.remove();
+      continue;
+    }
     const still = document.createElement("img");
-    for (const name of ["id", "class", "style"]) if (live.hasAttribute(name)) still.setAttribute(name, live.getAttribute(name));
     if (live.localName === "canvas") {
       Object.assign(still, { width: live.width, height: live.height, src: drawn(live, live.width, live.height) });
     } else {
-      Object.assign(still, { width: inner[2], height: inner[3] });
+      Object.assign(still, { width: live.clientWidth, height: live.clientHeight });
+      const inner = [x + live.clientLeft, y + live.clientTop, live.clientWidth, live.clientHeight];
       references.push([still, "src", "crop", inner.map(Math.round)]);
     }
-    live.replaceWith(still);
-    // Rules that named the old tag no longer apply, and rules for img now do.
-    for (const sizes of [false, true]) {
-      for (const [name, value] of computed(still)) {
-        const isSize = name === "width" || name === "height";
-        if (isSize === sizes && value !== style.get(name) && !UNSTYLED.test(name)) still.style.setProperty(name, style.get(name));
-      }
-    }
+    retag(live, still);
+  }
+  // Scripts can put blocks inside a paragraph, where the parser would end the paragraph instead.
+  for (const paragraph of all("p:has(div, p, ul, ol, table, form, section, h1, h2, h3, h4, h5, h6, hr, pre)")) {
+    retag(paragraph, document.createElement("div"));
   }
 
   const collapses = new Map(all("*").map((element) => [element, getComputedStyle(element).whiteSpaceCollapse === "collapse"]));

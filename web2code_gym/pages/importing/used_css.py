@@ -28,6 +28,8 @@ _ASK = """(questions) => {
   });
 }"""
 _NAME = re.compile(r"[\w-]+")
+# Icon-font characters, which can't be read or typed, and anything that would close the <style>.
+_ESCAPED = re.compile(r"[\ue000-\uf8ff]|<(?=/style)", re.IGNORECASE)
 _Question = tuple[str, str]
 
 
@@ -54,7 +56,7 @@ class UsedCss:
             out += [f"{'  ' * depth}{wrapper} {{" for depth, wrapper in enumerate(wrappers)]
             out += ["  " * len(wrappers) + line for _, line in group]
             out += [f"{'  ' * depth}}}" for depth in reversed(range(len(wrappers)))]
-        return re.sub(r"(?i)</(?=style)", r"<\\/", "\n".join(out))
+        return _ESCAPED.sub(lambda found: f"\\{ord(found[0]):x} ", "\n".join(out))
 
     def _ask(self, questions: Iterable[_Question]) -> None:
         unique = list(set(questions))
