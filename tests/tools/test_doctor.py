@@ -1,0 +1,115 @@
+"""Installers are stand-in scripts on a PATH of their own, so nothing is installed."""
+
+import os
+import shutil
+
+import pytest
+
+from web2code_gym.browser import locate
+from web2code_gym.tools import doctor
+
+
+class Machine:
+    def __init__(self, folder):
+        self.folder = folder
+        self.log = folder / "log"
+        self.log.touch()
+        self.chromium = locate.find_chromium()
+        self.path = os.environ["PATH"]
+        self.ln = shutil.which("ln")
+
+    def add(self, name, script=""):
+        program = self.folder / name
+        program.write_text(f'#!/bin/sh\necho "{name} $*" >> "{self.log}"\n{script}\n')
+        program.chmod(0o755)
+        return program
+
+    def add_fonts(self, *, without=()):
+        self.add("fc-list", f"echo '{','.join(set(doctor.FONT_PACKAGES) - set(without))},'")
+
+    def installing_chromium(self):
+        """A script that puts the real Chromium on the PATH."""
+        real = self.add("real", f'PATH="{self.path}" exec "{self.chromium}" "$@"')
+        return f'{self.ln} -s "{real}" "{self.folder / os.path.split(self.chromium)[1]}"'
+
+    def ran(self, *names):
+        return [line for line in self.log.read_text().splitlines() if line.split()[0] in names]
+
+
+@pytest.fixture
+def machine(tmp_path, monkeypatch):
+    bare = Machine(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv(locate.SETTING, raising=False)
+    monkeypatch.setattr(locate, "_playwright_folders", list)
+    monkeypatch.setattr(doctor, "download_command", lambda: ["download"])
+    monkeypatch.setattr(doctor, "_libraries_command", lambda: ["libraries"])
+    return bare
+
+
+def checks():
+    return {check.name: check for check in doctor.run_checks()}
+
+
+def test_this_machine_renders(browser):
+    chromium = checks()["Chromium"]
+    assert chromium.ok
+    assert browser.about().version in chromium.detail
+
+
+def test_a_bare_machine_is_told_what_to_do(machine):
+    doctor.fix()
+    found = checks()
+    assert not any(check.ok for check in found.values())
+    assert found["Chromium"].remedy == "download"
+    assert "package manager" in found["Fonts"].remedy
+
+
+@pytest.mark.parametrize(("user", "prefix"), [(0, "apt-get"), (1000, "sudo apt-get")])
+def test_only_missing_fonts_are_installed(machine, monkeypatch, user, prefix):
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+    machine.add_fonts(without=["Lato"])
+    machine.add("apt-get")
+    machine.add("sudo")
+    install = f"{prefix} -qq install -y --no-install-recommends fontconfig fonts-lato"
+    assert checks()["Fonts"].remedy.endswith(install)
+    doctor.fix()
+    assert install in machine.ran("apt-get", "sudo")
+
+
+def test_chromium_comes_from_the_system_first(machine):
+    machine.add_fonts()
+    machine.add("sudo", '"$@"')
+    machine.add("apt-get", f'[ "$2" = install ] && {machine.installing_chromium()}')
+    machine.add("download")
+    doctor.fix()
+    assert all(check.ok for check in doctor.run_checks())
+    assert machine.ran("download") == []
+
+    installs = machine.ran("apt-get")
+    doctor.fix()
+    assert machine.ran("apt-get") == installs
+
+
+def test_chromium_is_downloaded_where_no_package_has_it(machine):
+    machine.add_fonts()
+    machine.add("apt-get", "exit 100")
+    machine.add("download", machine.installing_chromium())
+    doctor.fix()
+    assert checks()["Chromium"].ok
+
+
+def test_a_chromium_that_does_not_start_is_reported_in_its_own_words(machine):
+    machine.add("chromium-headless-shell", "echo 'libnss3.so: cannot open' >&2; exit 127")
+    chromium = checks()["Chromium"]
+    assert not chromium.ok
+    assert "libnss3.so" in chromium.detail
+    assert chromium.remedy == "download && libraries"
+
+
+def test_a_wrong_setting_is_named_and_nothing_is_installed_over_it(machine, monkeypatch):
+    monkeypatch.setenv(locate.SETTING, "/no/such/chromium")
+    machine.add("download")
+    doctor.fix()
+    assert checks()["Chromium"].remedy == f"unset {locate.SETTING}"
+    assert machine.ran("download") == []

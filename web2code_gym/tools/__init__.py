@@ -1,0 +1,1 @@
+"""Checks and reports around the environments."""

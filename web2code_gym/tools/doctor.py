@@ -1,0 +1,125 @@
+"""Says what this machine lacks for rendering pages, and installs it."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from web2code_gym.browser import Browser
+from web2code_gym.browser.locate import SETTING, download_command, find_chromium
+from web2code_gym.errors import BrowserError, PageError
+from web2code_gym.workspace import Workspace
+
+Command = list[str]
+
+FONT_PACKAGES = {
+    "Liberation Sans": "fonts-liberation",
+    "DejaVu Sans": "fonts-dejavu-core",
+    "Noto Color Emoji": "fonts-noto-color-emoji",
+    "Inter": "fonts-inter",
+    "Lato": "fonts-lato",
+    "Open Sans": "fonts-open-sans",
+    "Caladea": "fonts-crosextra-caladea",
+    "WenQuanYi Micro Hei": "fonts-wqy-microhei",
+}
+_CHROMIUM_PACKAGE = "chromium-headless-shell"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+    """The command that mends it."""
+
+
+def run_checks() -> list[Check]:
+    return [_check_fonts(), _check_chromium()]
+
+
+def fix() -> None:
+    """Installs what is missing, as far as this user may. `run_checks` tells what is left."""
+    if missing := _missing_fonts():
+        _run(_apt_install(_font_packages(missing)))
+    if os.environ.get(SETTING) or _check_chromium().ok:
+        return
+    for commands in (_apt_install([_CHROMIUM_PACKAGE]), [download_command()], [_libraries_command()]):
+        if _run(commands) and _check_chromium().ok:
+            return
+
+
+def _check_fonts() -> Check:
+    missing = _missing_fonts()
+    if not missing:
+        return Check("Fonts", True, f"all {len(FONT_PACKAGES)} families are installed")
+    remedy = _spell(_apt_install(_font_packages(missing)))
+    return Check(
+        "Fonts",
+        False,
+        f"missing {', '.join(missing)}; pages will look different here than on other machines",
+        remedy or "install fontconfig and these families with your system's package manager",
+    )
+
+
+def _missing_fonts() -> list[str]:
+    installed = _output(["fc-list", "--format", "%{family},"]).split(",")
+    return [family for family in FONT_PACKAGES if family not in installed]
+
+
+def _font_packages(families: list[str]) -> list[str]:
+    return ["fontconfig", *(FONT_PACKAGES[family] for family in families)]
+
+
+def _check_chromium() -> Check:
+    program = None
+    try:
+        program = find_chromium()
+        with Browser() as browser:
+            browser.render(Workspace.of_page("<p>Hello"))
+            return Check("Chromium", True, f"{browser.about().version} at {program}")
+    except (BrowserError, PageError) as error:
+        return Check("Chromium", False, str(error), _chromium_remedy(found=program is not None))
+
+
+def _chromium_remedy(*, found: bool) -> str:
+    if os.environ.get(SETTING):
+        return f"unset {SETTING}"
+    if _output(["apt-cache", "show", _CHROMIUM_PACKAGE]):
+        return _spell(_apt_install([_CHROMIUM_PACKAGE]))
+    return _spell([download_command(), _libraries_command()] if found else [download_command()])
+
+
+def _libraries_command() -> Command:
+    return [sys.executable, "-m", "playwright", "install-deps", "chromium"]
+
+
+def _apt_install(packages: list[str]) -> list[Command]:
+    if not shutil.which("apt-get"):
+        return []
+    apt = ["apt-get", "-qq"] if os.geteuid() == 0 else ["sudo", "apt-get", "-qq"]
+    return [[*apt, "update"], [*apt, "install", "-y", "--no-install-recommends", *packages]]
+
+
+def _spell(commands: list[Command]) -> str:
+    return " && ".join(map(shlex.join, commands))
+
+
+def _run(commands: list[Command]) -> bool:
+    """Whether the last one succeeded. `apt-get update` fails over any one stale source, so all are run."""
+    succeeded = False
+    for command in commands:
+        if not shutil.which(command[0]):
+            return False
+        print(f"$ {shlex.join(command)}", file=sys.stderr, flush=True)
+        environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+        succeeded = subprocess.run(command, env=environment).returncode == 0
+    return succeeded
+
+
+def _output(command: Command) -> str:
+    if not shutil.which(command[0]):
+        return ""
+    return subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
