@@ -48,13 +48,15 @@ class Block(_Content):
 
     kind: str
     title: str = ""
+    intro: str = ""  # under the title, where the block has a row to itself
+    tabs: list[str] = []
     text: str = ""
     action: str = ""
     picture: str = ""
     labels: list[str] = []
     rows: list[list[str]] = []
-    ordered: bool = False
-    core: bool = False
+    ordered: bool = False  # its rows are not shuffled
+    core: bool = False  # likelier to be chosen
 
 
 class Edition(_Content):

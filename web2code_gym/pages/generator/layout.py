@@ -2,10 +2,10 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from web2code_gym.pages.generator.components import component
+from web2code_gym.pages.generator.components import Component, component
 from web2code_gym.pages.generator.domains import Block
 from web2code_gym.pages.generator.shells import Shell
 from web2code_gym.pages.generator.wording import Writer
@@ -16,14 +16,19 @@ _MAX_SECTION_HEIGHT = 480
 _MIN_SECTIONS = 4
 _SIDE_WIDTH = 340
 _SIDE_SHARE = {"app": 0.7, "site": 0.45}
+_HALF_SHARE = 0.5
+_INTRO_HEIGHT = 30
+_TABS_HEIGHT = 50
 
 
 @dataclass(frozen=True)
 class Section:
     kind: str
     variant: str
-    panel: bool
+    frame: Literal["none", "whole", "body"]  # what a panel encloses
     title: str
+    intro: str
+    tabs: list[str]
     text: str
     action: str
     picture: str
@@ -33,19 +38,19 @@ class Section:
     width: int
     height: int
 
+    @property
+    def spec(self) -> Component:
+        return component(self.kind)
+
 
 @dataclass(frozen=True)
 class Row:
     shape: Literal["full", "even", "side-end", "side-start"]
-    columns: tuple[tuple[Section, ...], ...]
-
-    @property
-    def sections(self) -> list[Section]:
-        return [section for column in self.columns for section in column]
+    sections: tuple[Section, ...]
 
     @property
     def height(self) -> int:
-        return max(sum(section.height for section in column) for column in self.columns)
+        return max(section.height for section in self.sections)
 
 
 class Composer:
@@ -54,6 +59,7 @@ class Composer:
         self._shell = shell
         self._writer = writer
         self._main_width = shell.content_width - _SIDE_WIDTH
+        self._open_headings = shell.family == "site" and rng.random() < 0.5
 
     def compose(self, blocks: Sequence[Block]) -> tuple[Section, tuple[Row, ...]]:
         """The opening section and the rows under it, roughly in the order of `blocks`."""
@@ -71,54 +77,77 @@ class Composer:
             if row and height + row.height + shell.row_gap <= _MAX_PAGE_HEIGHT:
                 height += row.height + shell.row_gap
                 sections += len(row.sections)
-                placed.append((blocks.index(block) + rng.uniform(0, 2), row))
+                placed.append((blocks.index(block) + rng.uniform(0, 2), self._aligned(row)))
         return lead, tuple(row for _, row in sorted(placed, key=lambda entry: entry[0]))
+
+    def _aligned(self, row: Row) -> Row:
+        """Headings in one row share a line, so they are all inside their panels or all above them."""
+        if not self._open_headings and all(section.frame == "whole" for section in row.sections):
+            return row
+        return Row(
+            row.shape, tuple(replace(s, frame="body") if s.frame == "whole" else s for s in row.sections)
+        )
 
     def _row_around(self, block: Block, waiting: list[Block], crowded: bool) -> Row | None:
         """Takes the block's companions out of `waiting`. A crowded page shares rows wherever it can."""
         narrow = [other for other in waiting if component(other.kind).narrow]
+        halves = [other for other in waiting if component(other.kind).half]
+        if component(block.kind).half and halves and self._rng.random() < _HALF_SHARE:
+            return self._even(block, halves[:1], waiting)
         if not component(block.kind).narrow:
-            shares = crowded or self._rng.random() < _SIDE_SHARE[self._shell.family]
+            shares = (
+                crowded or component(block.kind).half or self._rng.random() < _SIDE_SHARE[self._shell.family]
+            )
             if narrow and shares and self._fits_beside_a_side(block):
                 return self._with_side(block, narrow, waiting)
-            return Row("full", ((self._fill(block, self._shell.content_width),),))
-        if not narrow:
-            return None
-        companions = narrow[: self._rng.randint(1, 2)]
+            return Row("full", (self._fill(block, self._shell.content_width),))
+        # Three columns of list rows need the width of a full page.
+        most = 2 if self._shell.content_width > 980 else 1
+        return self._even(block, narrow[: self._rng.randint(1, most)], waiting) if narrow else None
+
+    def _even(self, block: Block, companions: list[Block], waiting: list[Block]) -> Row:
         width = self._shell.content_width // (len(companions) + 1)
         first = self._fill(block, width, 340)
         for companion in companions:
             waiting.remove(companion)
-        return Row("even", ((first,), *((self._fill(other, width, first.height),) for other in companions)))
+        return Row("even", (first, *(self._fill(other, width, first.height) for other in companions)))
 
     def _fits_beside_a_side(self, block: Block) -> bool:
         return component(block.kind).min_width <= self._main_width
 
     def _with_side(self, block: Block, narrow: list[Block], waiting: list[Block]) -> Row:
-        main = self._fill(block, self._main_width, _MAX_SECTION_HEIGHT - self._rng.randint(0, 120))
+        spec = component(narrow[0].kind)
+        tallest = spec.height + spec.row_height * min(spec.rows[1], max(len(narrow[0].rows), 5))
+        main = self._fill(
+            block, self._main_width, min(tallest, _MAX_SECTION_HEIGHT - self._rng.randint(0, 120))
+        )
         waiting.remove(narrow[0])
         side = self._fill(narrow[0], _SIDE_WIDTH, main.height)
         if self._rng.random() < 0.25:
-            return Row("side-start", ((side,), (main,)))
-        return Row("side-end", ((main,), (side,)))
+            return Row("side-start", (side, main))
+        return Row("side-end", (main, side))
 
     def _fill(self, block: Block, width: int, height: int | None = None) -> Section:
         """With as many of the block's rows as come closest to `height`."""
         spec, write = component(block.kind), self._writer.write
         fewest, most = spec.rows
-        # In a list or grid, a lone row is a pattern to repeat.
-        available = most if len(block.rows) == 1 and spec.row_height else min(most, len(block.rows))
-        columns = max(1, min(4, available, width // spec.cell_width)) if spec.cell_width else 1
+        intro = block.intro if width == self._shell.content_width else ""
+        fixed = spec.height + _INTRO_HEIGHT * bool(intro) + _TABS_HEIGHT * bool(block.tabs)
+        # A lone row is a pattern to repeat.
+        available = most if len(block.rows) == 1 else min(most, len(block.rows))
+        columns = max(1, min(spec.max_columns, available, width // spec.cell_width)) if spec.cell_width else 1
         count = available
         if spec.row_height:
-            room = (height or self._rng.randint(260, _MAX_SECTION_HEIGHT)) - spec.height
+            room = (height or self._rng.randint(260, _MAX_SECTION_HEIGHT)) - fixed
             lines = max(round(room / spec.row_height), -(-fewest // columns), 1)
             count = columns * min(lines, available // columns)
         return Section(
             kind=block.kind,
             variant=self._rng.choice(spec.variants),
-            panel=spec.panel,
+            frame="whole" if spec.panel else "none",
             title=write(block.title),
+            intro=write(intro),
+            tabs=[write(tab) for tab in block.tabs],
             text=write(block.text),
             action=write(block.action),
             picture=write(block.picture),
@@ -126,7 +155,7 @@ class Composer:
             rows=[[write(cell) for cell in row] for row in self._pick_rows(block, count)],
             columns=columns,
             width=width,
-            height=spec.height + spec.row_height * (count // columns),
+            height=fixed + spec.row_height * (count // columns),
         )
 
     def _pick_rows(self, block: Block, count: int) -> list[list[str]]:

@@ -36,6 +36,7 @@ class Theme:
     hue: int
     accent_hue: int
     dark: bool
+    centred: bool  # section headings
     colours: dict[str, str]
     metrics: dict[str, str]  # an empty value drops the declaration that uses it
 
@@ -50,7 +51,8 @@ def draw_theme(rng: random.Random, look: Look, family: Family) -> Theme:
         colours[f"{name}-soft"] = oklch(0.32 if dark else 0.95, 0.045, tone_hue)
     colours["highlight"] = oklch(0.76, 0.14, accent_hue)
     colours |= _chrome_palette(rng, colours, hue, dark)
-    return Theme(hue, accent_hue, dark, colours, _metrics(rng, look, family, dark))
+    centred = family == "site" and rng.random() < 0.5
+    return Theme(hue, accent_hue, dark, centred, colours, _metrics(rng, look, family, dark))
 
 
 def _light_palette(rng: random.Random, hue: int, family: Family) -> dict[str, str]:
@@ -118,6 +120,7 @@ def _metrics(rng: random.Random, look: Look, family: Family, dark: bool) -> dict
         "text-small": text - 2,
         "text-large": text + 2,
         "text-title": 18 if family == "app" else rng.choice([22, 24, 26]),
+        "text-heading": 18 if family == "app" or "DejaVu" in heading else 20,
         "text-figure": rng.choice([24, 26, 28]),
         "text-display": display,
         "gap": rng.choice([16, 20] if family == "app" else [20, 24]),
@@ -126,6 +129,7 @@ def _metrics(rng: random.Random, look: Look, family: Family, dark: bool) -> dict
     return {name: f"{value}px" for name, value in pixels.items()} | {
         "font-body": body,
         "font-heading": "" if heading == body else heading,
+        "scheme": "dark" if dark else "",
         "font-mono": _MONO,
         "weight-heading": rng.choice(["600", "700"]),
         "radius": f"{radius}px" if radius else "",
