@@ -1,0 +1,1 @@
+"""Golden pages -> tasks."""

@@ -1,0 +1,180 @@
+"""Draws a trajectory: for each step one part of the page, and a few visible, independent defects in it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from web2code_gym.browser import Box, Browser, ancestors, cache
+from web2code_gym.corruption.difficulty import Difficulty
+from web2code_gym.corruption.injection import MOST_BOX_HEIGHT, Injection, fits_window, inject, visible_pixels
+from web2code_gym.corruption.operators import Candidate, Operators
+from web2code_gym.corruption.peers import Tell
+from web2code_gym.corruption.survey import Survey
+from web2code_gym.corruption.task import DIMENSION_OF, Operator, Step, Task
+from web2code_gym.errors import PageError
+from web2code_gym.pages.page import Page
+from web2code_gym.seeding import seeded
+
+DEFAULT_TURNS = 3
+_PARTS_PER_STEP = 8
+_TRIES_PER_OPERATOR = 2
+_MOST_ELEMENTS_CONSIDERED = 80
+_MOST_GROWTH = 400
+# With a reference picture, few defects may be ones that copying a peer would mend.
+_SHARE_WITH_A_TELL = 0.15
+
+
+@dataclass(frozen=True)
+class Recipe:
+    turns: int = DEFAULT_TURNS
+    difficulty: Difficulty = Difficulty()  # noqa: RUF009 (frozen)
+    evident: bool = False
+    """Only defects that the rest of the page gives away, for play without a reference picture."""
+
+
+def draw_task(page: Page, recipe: Recipe, seed: int, browser: Browser) -> Task:
+    """The same in every process. A page that runs out of defects gives fewer turns than asked for."""
+    survey = Survey(page.workspace, browser)
+    drawer = _Drawer(survey, recipe, seeded("defects", page.workspace.digest, seed), browser)
+    steps = tuple(islice(drawer.steps(), recipe.turns))
+    if not steps:
+        kind = "that the rest of the page gives away" if recipe.evident else "that shows in a render"
+        raise PageError(f"The page offers no defect {kind}.")
+    return Task(page, steps)
+
+
+class _Drawer:
+    def __init__(self, page: Survey, recipe: Recipe, rng: Random, browser: Browser) -> None:
+        self._page, self._recipe, self._rng, self._browser = page, recipe, rng, browser
+        self._operators = Operators(page, recipe.difficulty)
+
+    def steps(self) -> Iterator[Step]:
+        sound = Injection.of_golden(self._page)
+        while broken := self._next_stage(sound):
+            cache.keep(broken.workspace, broken.snapshot)
+            yield broken.step_from(sound)
+            sound = broken
+
+    def _next_stage(self, sound: Injection) -> Injection | None:
+        wanted = self._recipe.difficulty.defect_count(self._rng)
+        best, most = None, 0
+        for tried, part in enumerate(islice(self._parts(sound), _PARTS_PER_STEP)):
+            broken = self._corrupt(part, sound, wanted)
+            if (count := len(broken.defects) - len(sound.defects)) > most:
+                best, most = broken, count
+            # Each part that falls short lowers the bar, which bounds the renders spent on a sparse page.
+            if most >= max(1, wanted - tried // 2):
+                break
+        return best
+
+    def _parts(self, sound: Injection) -> Iterator[int]:
+        """Subtrees that fit the window, at random, those without earlier defects first."""
+        page, rng = self._page, self._rng
+        leaves = sorted(i for i in page.shown if page.layout[i].text or not page.layout[i].children)
+        parts: dict[int, None] = {}
+        for leaf in rng.sample(leaves, min(len(leaves), _MOST_ELEMENTS_CONSIDERED)):
+            part, height = leaf, rng.uniform(MOST_BOX_HEIGHT / 3, MOST_BOX_HEIGHT)
+            for ancestor in ancestors(page.layout, leaf):
+                box = page.layout[ancestor].box
+                if box and box.height > (height if len(page.subtree(part)) > 3 else MOST_BOX_HEIGHT):
+                    break
+                part = ancestor
+            parts[part] = None
+        earlier = [index for defect in sound.defects for index in defect.elements]
+        return iter(sorted(parts, key=lambda part: any(page.related(part, index) for index in earlier)))
+
+    def _corrupt(self, part: int, sound: Injection, wanted: int) -> Injection:
+        page, rng = self._page, self._rng
+        elements = [index for index in page.subtree(part) if index in page.shown and index in sound.position]
+        start = rng.randint(0, max(0, len(elements) - _MOST_ELEMENTS_CONSIDERED))
+        elements = elements[start : start + _MOST_ELEMENTS_CONSIDERED]
+        broken = sound
+        for operator in rng.sample(list(DIMENSION_OF), len(DIMENSION_OF)):
+            for defect in islice(
+                self._candidates(operator, part, elements, sound, broken), _TRIES_PER_OPERATOR
+            ):
+                if tried := self._with_defect(defect, sound, broken):
+                    broken = tried
+                    break
+            if len(broken.defects) - len(sound.defects) == wanted:
+                break
+        return broken
+
+    def _candidates(
+        self, operator: Operator, part: int, elements: list[int], sound: Injection, broken: Injection
+    ) -> Iterator[Candidate]:
+        rng, inside = self._rng, self._page.subtree(part)
+        if self._recipe.evident:
+            tells = [Tell.CERTAIN]
+        else:
+            tells = list(Tell) if rng.random() < _SHARE_WITH_A_TELL else [Tell.NONE]
+        ways = [
+            [each for each in way if each.tell in tells and all(index in inside for index in each.elements)]
+            for way in self._operators.propose(operator, elements, rng)
+        ]
+        while ways := [way for way in ways if way]:
+            way = rng.choice(ways)
+            defect = way.pop(rng.randrange(len(way)))
+            step = (*broken.defects[len(sound.defects) :], defect)
+            if self._independent(defect, broken.defects) and self._has_own_box(step, sound):
+                yield defect
+
+    def _independent(self, new: Candidate, others: tuple[Candidate, ...]) -> bool:
+        page = self._page
+        dropped = Counter(name for defect in (*others, new) for name in defect.dropped_classes)
+        if any(dropped[name] >= page.class_uses[name] for name in new.dropped_classes):
+            return False
+        for old in others:
+            if any(a.start <= b.end and b.start <= a.end for a in old.edits for b in new.edits):
+                return False
+            pairs = [(a, b) for a in old.elements for b in new.elements]
+            if DIMENSION_OF[old.operator] == DIMENSION_OF[new.operator] and any(
+                page.related(a, b) for a, b in pairs
+            ):
+                return False
+            if _takes_away(page, old, new) or _takes_away(page, new, old):
+                return False
+            # Peers can only give a defect away while they are sound themselves.
+            if self._recipe.evident and any(page.peers.group[a] == page.peers.group[b] for a, b in pairs):
+                return False
+        return True
+
+    def _has_own_box(self, step: tuple[Candidate, ...], sound: Injection) -> bool:
+        boxes = sound.boxes(step)
+        if not boxes or not fits_window(boxes):
+            return False
+        # Without a picture, nothing would say which of the defects in the box are this turn's.
+        box = Box.around(boxes)
+        return not self._recipe.evident or not any(
+            box.overlap(old).area for old in sound.boxes(sound.defects)
+        )
+
+    def _with_defect(self, defect: Candidate, sound: Injection, broken: Injection) -> Injection | None:
+        page, enough = self._page, self._recipe.difficulty.visible_pixels
+        tried = inject(page, (*broken.defects, defect), self._browser)
+        if tried is None or visible_pixels(defect, broken, tried) < enough:
+            return None
+        step = tried.defects[len(sound.defects) :]
+        before, after = broken.snapshot.page, tried.snapshot.page
+        if after.width != before.width or abs(after.height - before.height) > _MOST_GROWTH:
+            return None
+        if not fits_window(sound.boxes(step) + tried.boxes(step)):
+            return None
+        for other in step:
+            present = [index for index in other.elements if index in tried.position]
+            if any(tried.snapshot.layout[tried.position[index]].box is None for index in present):
+                return None
+        for earlier in step[:-1]:
+            if any(page.related(a, b) for a in earlier.elements for b in defect.elements):
+                rest = tuple(each for each in tried.defects if each is not earlier)
+                without = inject(page, rest, self._browser)
+                if without is None or visible_pixels(earlier, without, tried) < enough:
+                    return None
+        return tried
+
+
+def _takes_away(page: Survey, removal: Candidate, other: Candidate) -> bool:
+    gone = page.subtree(removal.elements[0])
+    return removal.operator == "remove" and any(index in gone for index in other.elements)

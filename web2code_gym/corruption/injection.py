@@ -1,0 +1,83 @@
+"""A golden page with some defects in it: its render, and where the golden page's elements went."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from web2code_gym.browser import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Box, Browser, Snapshot
+from web2code_gym.corruption.operators import Candidate
+from web2code_gym.corruption.survey import Survey
+from web2code_gym.corruption.task import Defect, Step
+from web2code_gym.errors import PageError
+from web2code_gym.workspace import Workspace, apply_edits
+
+SURROUNDINGS = 32
+"""Pixels around its targets in which a defect has to show."""
+MOST_BOX_HEIGHT = VIEWPORT_HEIGHT - 2 * SURROUNDINGS
+_VISIBLE_CHANNEL_GAP = 20
+
+
+@dataclass(frozen=True)
+class Injection:
+    defects: tuple[Candidate, ...]
+    workspace: Workspace
+    snapshot: Snapshot
+    position: dict[int, int]
+    """Position on the golden page -> position here."""
+
+    @classmethod
+    def of_golden(cls, page: Survey) -> "Injection":
+        return cls((), page.workspace, page.snapshot, {index: index for index in range(len(page.layout))})
+
+    def boxes(self, defects: tuple[Candidate, ...]) -> list[Box]:
+        kept = (self.position[i] for defect in defects for i in defect.elements if i in self.position)
+        return [box for index in kept if (box := self.snapshot.layout[index].box)]
+
+    def step_from(self, sound: "Injection") -> Step:
+        return tuple(
+            Defect(
+                operator=defect.operator,
+                edits=defect.edits,
+                sound=tuple(sound.position[index] for index in defect.elements),
+                broken=tuple(self.position[index] for index in defect.elements if index in self.position),
+            )
+            for defect in self.defects[len(sound.defects) :]
+        )
+
+
+def inject(page: Survey, defects: tuple[Candidate, ...], browser: Browser) -> Injection | None:
+    """None if the defects push the page past a limit or make the parser move other elements."""
+    edits = [edit for defect in defects for edit in defect.edits]
+    workspace = page.workspace.with_html(apply_edits(page.html, edits))
+    try:
+        snapshot = browser.render(workspace)
+    except PageError:
+        return None
+    order = list(range(len(page.layout)))
+    for defect in sorted(defects, key=lambda each: each.elements, reverse=True):
+        first, last = page.subtree(defect.elements[0]), page.subtree(defect.elements[-1])
+        if defect.operator == "remove":
+            del order[first.start : last.stop]
+        elif defect.operator == "reorder":
+            order[first.start : last.stop] = [*last, *first]
+    if [page.layout[index].tag for index in order] != [element.tag for element in snapshot.layout]:
+        return None
+    return Injection(defects, workspace, snapshot, {index: place for place, index in enumerate(order)})
+
+
+def fits_window(boxes: list[Box]) -> bool:
+    if not boxes:
+        return True
+    box = Box.around(boxes)
+    return box.width <= VIEWPORT_WIDTH and box.height <= MOST_BOX_HEIGHT
+
+
+def visible_pixels(defect: Candidate, without: Injection, within: Injection) -> int:
+    """How many pixels the defect clearly changes at its targets."""
+    boxes = without.boxes((defect,)) + within.boxes((defect,))
+    if not boxes:
+        return 0
+    area = Box.around(boxes).grown(SURROUNDINGS)
+    before, after = without.snapshot.crop(area), within.snapshot.crop(area)
+    clear = (np.maximum(before, after) - np.minimum(before, after)) > _VISIBLE_CHANNEL_GAP
+    return int(np.count_nonzero(clear[..., 0] | clear[..., 1] | clear[..., 2]))

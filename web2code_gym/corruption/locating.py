@@ -1,0 +1,78 @@
+"""Where a step's targets are on the page that a policy has been editing."""
+
+from collections.abc import Iterator
+
+from web2code_gym.browser import Box, Layout, Snapshot, ancestors
+from web2code_gym.corruption.fingerprints import Counterparts
+from web2code_gym.corruption.task import Step
+
+_LINE = 2
+_ANCHORS_EACH_SIDE = 3
+
+
+def sound_box(step: Step, sound: Snapshot) -> Box:
+    """Around the targets on the page without the step's defects."""
+    boxes = [_extent(sound.layout, index) for defect in step for index in defect.sound]
+    return _on_page(Box.around(boxes), sound)
+
+
+def follow_box(step: Step, sound: Snapshot, broken: Snapshot, page: Snapshot) -> Box:
+    """Around the targets on `page`, which is `broken` or an edit of it. A missing target is a line."""
+    from_broken = Counterparts(broken.layout, page.layout)
+    from_sound = Counterparts(sound.layout, page.layout)
+    boxes = []
+    for defect in step:
+        for index in defect.broken:
+            found = _found(from_broken, index, page.layout)
+            boxes.append(found or _gap(broken.layout, index, from_broken, page.layout))
+        if not defect.broken:
+            boxes.append(_gap(sound.layout, defect.sound[0], from_sound, page.layout))
+    return _on_page(Box.around(boxes), page)
+
+
+def _found(counterparts: Counterparts, index: int, page: Layout) -> Box | None:
+    there = counterparts.find(index)
+    return None if there is None else page[there].box
+
+
+def _gap(known: Layout, index: int, counterparts: Counterparts, page: Layout) -> Box:
+    """A line beside the nearest surviving sibling, else at the top of the parent, else where it used to be."""
+    missing = _extent(known, index)
+    for sibling in _anchors(known, index):
+        was, anchor = known[sibling].box, _found(counterparts, sibling, page)
+        if was and anchor:
+            return _line_beside(anchor, was, missing)
+    parent = known[index].parent
+    if parent is not None and known[parent].tag != "body" and (anchor := _found(counterparts, parent, page)):
+        return Box(anchor.x, anchor.y, anchor.width, _LINE)
+    return missing
+
+
+def _anchors(layout: Layout, index: int) -> Iterator[int]:
+    siblings = layout[layout[index].parent or 0].children
+    shown = [each for each in siblings if each == index or layout[each].box]
+    rank = shown.index(index)
+    for distance in range(1, _ANCHORS_EACH_SIDE + 1):
+        yield from (shown[at] for at in (rank - distance, rank + distance) if 0 <= at < len(shown))
+
+
+def _line_beside(anchor: Box, was: Box, missing: Box) -> Box:
+    """The anchor `was` somewhere next to the `missing` box; the line takes that side of it."""
+    if was.overlap(missing).height > min(was.height, missing.height) / 2:
+        edge = anchor.right if was.x < missing.x else anchor.x
+        return Box(edge - _LINE // 2, anchor.y, _LINE, anchor.height)
+    edge = anchor.bottom if was.y < missing.y else anchor.y
+    return Box(anchor.x + missing.x - was.x, edge - _LINE // 2, missing.width, _LINE)
+
+
+def _extent(layout: Layout, index: int) -> Box:
+    """With other fonts than a task was drawn with, a target may have no box of its own."""
+    boxes = (layout[each].box for each in (index, *ancestors(layout, index)))
+    return next(filter(None, boxes), Box(0, 0, _LINE, _LINE))
+
+
+def _on_page(box: Box, snapshot: Snapshot) -> Box:
+    page = snapshot.page
+    x, y = min(max(box.x, 0), page.width - _LINE), min(max(box.y, 0), page.height - _LINE)
+    right, bottom = min(box.right, page.width), min(box.bottom, page.height)
+    return Box.between(x, y, max(right, x + _LINE), max(bottom, y + _LINE))

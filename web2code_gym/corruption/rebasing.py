@@ -1,0 +1,92 @@
+"""Carries a turn's repairs over to a page that the policy has edited meanwhile."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+
+from web2code_gym.workspace import Edit, apply_edits
+
+_TOKEN = re.compile(r"\s+|[\w#.%-]+|.", re.S)
+# Shorter runs of equal text between two changes are chance, such as `</div>`.
+_LEAST_COMMON_RUN = 24
+# Bounds the time of the diff. Beyond it, all between the first and the last change counts as one.
+_MOST_TOKENS_COMPARED = 200_000
+
+
+class _Change(NamedTuple):
+    """The policy replaced `start..end` of the base with `new_start..new_end` of its own text."""
+
+    start: int
+    end: int
+    new_start: int
+    new_end: int
+
+
+def rebase(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
+    """The edits to `edited` that do what `repairs` do to `base`; none if it needs none.
+
+    Where the policy has changed the very text that a repair touches, its change is replaced.
+    """
+    if edited == base:
+        return repairs
+    changes = list(_changes(base, edited))
+    reaches = [_reach(change, base, edited) for change in changes]
+    spans = []
+    for repair in repairs:
+        hit = [c for c, (a, b) in zip(changes, reaches, strict=True) if a <= repair.end and repair.start <= b]
+        spans.append((min(each.start for each in (repair, *hit)), max(each.end for each in (repair, *hit))))
+
+    rebased = []
+    for start, end in _merged(spans):
+        inside = [Edit(r.start - start, r.end - start, r.text) for r in repairs if start <= r.start <= end]
+        wanted = apply_edits(base[start:end], inside)
+        growth = [
+            (change, change.new_end - change.new_start - change.end + change.start) for change in changes
+        ]
+        new_start = start + sum(grown for change, grown in growth if change.start < start)
+        new_end = end + sum(grown for change, grown in growth if change.start <= end)
+        if edited[new_start:new_end].split() != wanted.split():
+            rebased.append(Edit(new_start, new_end, wanted))
+    return rebased
+
+
+def _changes(base: str, edited: str) -> Iterator[_Change]:
+    head = Prefix.similarity(base, edited)
+    tail = Postfix.similarity(base[head:], edited[head:])
+    old, new = (_TOKEN.findall(text, head, len(text) - tail) for text in (base, edited))
+    whole = _Change(head, len(base) - tail, head, len(edited) - tail)
+    if max(len(old), len(new)) > _MOST_TOKENS_COMPARED:
+        yield whole
+        return
+    old_at, new_at = (list(accumulate(map(len, tokens), initial=head)) for tokens in (old, new))
+    start = new_start = head
+    for block in Levenshtein.editops(old, new, score_hint=64).as_matching_blocks():
+        first, stop = old_at[block.a], old_at[block.a + block.size]
+        if stop - first >= _LEAST_COMMON_RUN:
+            yield _Change(start, first, new_start, new_at[block.b])
+            start, new_start = stop, new_at[block.b + block.size]
+    yield _Change(start, whole.end, new_start, whole.new_end)
+
+
+def _reach(change: _Change, base: str, edited: str) -> tuple[int, int]:
+    """Where in the base a change could be said to be: an `<li>` put among others fits at several offsets."""
+    start, end, new_start, new_end = change
+    longest = max(end - start, new_end - new_start) + _LEAST_COMMON_RUN
+    if start < end and new_start < new_end:
+        return start, end
+    text, first, stop = (base, start, end) if start < end else (edited, new_start, new_end)
+    back = Postfix.similarity(text[max(0, first - longest) : first], text[max(0, stop - longest) : stop])
+    ahead = Prefix.similarity(text[first : first + longest], text[stop : stop + longest])
+    return start - back, end + ahead
+
+
+def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(end, merged.pop()[1])
+        merged.append((start, end))
+    return merged

@@ -1,0 +1,82 @@
+"""Tasks by index: generated, stored, or drawn afresh from a task set's golden pages."""
+
+from pathlib import Path
+from typing import Protocol
+
+from web2code_gym.browser import Browser
+from web2code_gym.corruption.difficulty import Difficulty
+from web2code_gym.corruption.drawing import DEFAULT_TURNS, Recipe, draw_task
+from web2code_gym.corruption.task import Task
+from web2code_gym.corruption.task_set import StoredPage, TaskSet
+from web2code_gym.errors import PageError, TaskSetError
+from web2code_gym.pages.generator import TEST_PAGES, generate_page
+from web2code_gym.pages.page import Split
+from web2code_gym.seeding import seeded
+
+
+class Tasks(Protocol):
+    count: int | None
+    """How many make one pass through the pages, or None if there is no end to them."""
+    endless: bool
+    """Whether every index names a task."""
+
+    def task(self, index: int, browser: Browser) -> Task: ...
+
+
+def open_tasks(
+    folder: Path | None, split: Split, turns: int | None, difficulty: Difficulty | None, evident: bool
+) -> Tasks:
+    if folder is None:
+        return _Generated(split, Recipe(turns or DEFAULT_TURNS, difficulty or Difficulty(), evident))
+    task_set = TaskSet(folder)
+    manifest = task_set.manifest
+    pages = [page for page in manifest.pages if page.split == split]
+    if not pages:
+        raise TaskSetError(f"{folder} has no {split} pages. `web2code build --test-share` sets the split.")
+    if difficulty is None and not evident:
+        return _Stored(task_set, pages, turns)
+    recipe = Recipe(turns or manifest.turns, difficulty or Difficulty(manifest.difficulty), evident)
+    return _Redrawn(task_set, pages, recipe)
+
+
+class _Generated:
+    def __init__(self, split: Split, recipe: Recipe) -> None:
+        self.count = TEST_PAGES if split == "test" else None
+        self.endless = split == "train"
+        self._split, self._recipe = split, recipe
+
+    def task(self, index: int, browser: Browser) -> Task:
+        return draw_task(generate_page(index, self._split), self._recipe, 0, browser)
+
+
+class _Stored:
+    def __init__(self, task_set: TaskSet, pages: list[StoredPage], turns: int | None) -> None:
+        self._task_set, self._turns = task_set, turns
+        self._tasks = [(page, steps) for page in pages for steps in page.trajectories]
+        self.count: int | None = len(self._tasks)
+        self.endless = False
+
+    def task(self, index: int, browser: Browser) -> Task:
+        page, steps = self._tasks[index]
+        return Task(self._task_set.load(page), steps[: self._turns])
+
+
+class _Redrawn:
+    """In training, index `count` and up go round the pages again, with other defects each time."""
+
+    def __init__(self, task_set: TaskSet, pages: list[StoredPage], recipe: Recipe) -> None:
+        self._task_set, self._recipe = task_set, recipe
+        self._pages = [page for page in pages for _ in page.trajectories]
+        self.count: int | None = len(self._pages)
+        self.endless = pages[0].split == "train"
+
+    def task(self, index: int, browser: Browser) -> Task:
+        seed = seeded("redrawn", self._task_set.manifest.seed, index).getrandbits(63)
+        first = index % len(self._pages)
+        # A page with no repeated pattern gives nothing away; the next one stands in for it.
+        for stored in {page.name: page for page in self._pages[first:] + self._pages[:first]}.values():
+            try:
+                return draw_task(self._task_set.load(stored), self._recipe, seed, browser)
+            except PageError as error:
+                reason = error
+        raise TaskSetError(f"No page of {self._task_set.folder} gives a task with these settings. {reason}")

@@ -1,0 +1,83 @@
+"""A golden page with the defects injected into it, step by step."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt
+
+from web2code_gym.pages.page import Page
+from web2code_gym.workspace import Edit, Workspace, apply_edits
+
+Dimension = Literal["layout", "element", "text", "colour", "spacing"]
+Operator = Literal[
+    "realign",
+    "reorder",
+    "resize",
+    "remove",
+    "reword",
+    "restyle_text",
+    "recolour_text",
+    "recolour_fill",
+    "respace",
+]
+DIMENSION_OF: dict[Operator, Dimension] = {
+    "realign": "layout",
+    "reorder": "layout",
+    "resize": "element",
+    "remove": "element",
+    "reword": "text",
+    "restyle_text": "text",
+    "recolour_text": "colour",
+    "recolour_fill": "colour",
+    "respace": "spacing",
+}
+
+
+class Defect(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    operator: Operator
+    edits: tuple[Edit, ...]
+    """Offsets count characters of the golden HTML. No two edits of a task overlap."""
+    sound: tuple[NonNegativeInt, ...]
+    """The targets' positions, in document order, on the page before this defect's step."""
+    broken: tuple[NonNegativeInt, ...]
+    """Their positions after the step; none if the defect removes them."""
+
+
+Step = tuple[Defect, ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    page: Page
+    steps: tuple[Step, ...]
+    """In the order of injection. An episode undoes the last one first."""
+
+    @cached_property
+    def stages(self) -> list[Workspace]:
+        """H0, the golden page, to HT."""
+        golden = self.page.workspace
+        return [golden] + [
+            golden.with_html(apply_edits(golden.html, self._edits(0, count)))
+            for count in range(1, len(self.steps) + 1)
+        ]
+
+    def __reduce__(self) -> tuple[type["Task"], tuple[Page, tuple[Step, ...]]]:
+        return Task, (self.page, self.steps)
+
+    def repairs(self, stage: int) -> list[Edit]:
+        """The edits that turn H(stage) into H(stage - 1), with offsets in the former."""
+        golden = self.page.workspace.html
+        undone = self._edits(stage - 1, stage)
+        repairs, shift = [], 0
+        for edit in sorted(self._edits(0, stage)):
+            start = edit.start + shift
+            if edit in undone:
+                repairs.append(Edit(start, start + len(edit.text), golden[edit.start : edit.end]))
+            shift += len(edit.text) - (edit.end - edit.start)
+        return repairs
+
+    def _edits(self, first: int, stop: int) -> list[Edit]:
+        return [edit for step in self.steps[first:stop] for defect in step for edit in defect.edits]

@@ -1,0 +1,132 @@
+"""A task set on disk: a folder that holds all it needs and can be moved. docs/task-sets.md has the format."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+import orjson
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from web2code_gym.corruption.task import Step, Task
+from web2code_gym.errors import TaskSetError
+from web2code_gym.pages.page import Page, Split
+from web2code_gym.workspace import Workspace
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+_PAGES = "pages"
+# No part starts with a dot, so no name leads out of the folder.
+_FileName = Annotated[str, StringConstraints(pattern=r"^[\w-][\w.-]*(/[\w-][\w.-]*)*$")]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class StoredPage(_Stored):
+    name: _FileName
+    domain: str
+    split: Split
+    digest: str
+    assets: list[_FileName]
+    trajectories: list[Annotated[tuple[Annotated[Step, Field(min_length=1)], ...], Field(min_length=1)]]
+
+
+class Skipped(_Stored):
+    name: str
+    reason: str
+
+
+class Manifest(_Stored):
+    format: Literal["web2code-task-set"] = "web2code-task-set"
+    version: Literal[1] = 1
+    kind: Literal["micro"]
+    turns: int
+    difficulty: float
+    seed: int
+    chromium: str
+    pages: list[StoredPage] = []
+    skipped: list[Skipped] = []
+
+
+class TaskSet:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.expanduser().absolute()
+        try:
+            stored = orjson.loads((self.folder / MANIFEST).read_text(encoding="utf-8-sig"))
+            version = stored.get("version") if isinstance(stored, dict) else None
+            if isinstance(version, int) and version > FORMAT_VERSION:
+                raise TaskSetError(
+                    f"{folder} has task-set format {version}. Upgrade web2code-gym to read it."
+                )
+            self.manifest = Manifest.model_validate(stored)
+        except OSError as error:
+            raise TaskSetError(
+                f"{folder} is not a task set ({MANIFEST}: {error.strerror}). `web2code build` makes one."
+            ) from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"]))
+            raise TaskSetError(f"{folder / MANIFEST} is damaged at '{where}': {first['msg']}.") from None
+        except ValueError as error:
+            raise TaskSetError(f"{folder / MANIFEST} is not UTF-8 JSON: {error}") from None
+
+    def load(self, stored: StoredPage) -> Page:
+        folder = self.folder / _PAGES
+        try:
+            # Text mode undoes line ends that Git or an editor changed.
+            html = (folder / f"{stored.name}.html").read_text(encoding="utf-8-sig")
+            workspace = Workspace.of_page(
+                html, {path: (folder / path).read_bytes() for path in stored.assets}
+            )
+        except (OSError, UnicodeError) as error:
+            raise TaskSetError(f"The task set's page '{stored.name}' can't be read: {error}") from None
+        if workspace.digest != stored.digest:
+            raise TaskSetError(
+                f"{folder / stored.name}.html or one of its assets was changed after the build, so its"
+                " defects no longer fit. Restore it, or run `web2code build` on the changed page."
+            )
+        return Page(stored.name, stored.domain, workspace)
+
+
+class TaskSetWriter:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self._folder = folder / _PAGES
+        self.manifest = manifest
+
+    def add(self, page: Page, tasks: list[Task]) -> None:
+        """Assets are named by their content, so pages share them."""
+        workspace = page.workspace
+        Workspace({**workspace.assets, f"{page.name}.html": workspace.html.encode()}).write_to(self._folder)
+        self.manifest.pages.append(
+            StoredPage(
+                name=page.name,
+                domain=page.domain,
+                split="train",
+                digest=workspace.digest,
+                assets=list(workspace.assets),
+                trajectories=[task.steps for task in tasks],
+            )
+        )
+
+
+@contextmanager
+def writing_task_set(out: Path, manifest: Manifest) -> Iterator[TaskSetWriter]:
+    """`out` appears whole when the block ends, or not at all."""
+    out = out.resolve()
+    try:
+        if out.exists() and (not out.is_dir() or any(out.iterdir())):
+            raise TaskSetError(
+                f"{out} already exists and is not an empty folder. Choose another, or remove it."
+            )
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
+            draft = Path(scratch) / "draft"
+            draft.mkdir()
+            yield TaskSetWriter(draft, manifest)
+            (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+            draft.replace(out)
+    except OSError as error:
+        raise TaskSetError(f"{out} can't be written: {error.strerror}.") from None
