@@ -117,15 +117,11 @@ class Browser:
 
     def _show(self, tab: Tab, workspace: Workspace) -> Tab:
         reusable, self._open_assets = self._open_assets == workspace.assets_digest, None
-        if reusable:
-            settings = tab.document_settings
-            tab.rewrite(workspace.html)
-            tab.settle()
-            reusable = tab.document_settings == settings
-        if not reusable:
+        html = workspace.html.removeprefix("\ufeff")
+        if not (reusable and _show_in_place(tab, html)):
             # The page itself is left out, so that a file cached under this name never goes stale.
             tab.open(workspace_site(Workspace(workspace.assets)), workspace.assets_digest, ENTRY, b"")
-            tab.rewrite(workspace.html)
+            tab.rewrite(html)
             tab.settle()
         self._open_assets = workspace.assets_digest
         return tab
@@ -175,6 +171,20 @@ class Browser:
         if self._owner != os.getpid():
             self._begin()
         return self._lock
+
+
+def _show_in_place(tab: Tab, html: str) -> bool:
+    """Tries the open document. False if what the last page left on it may have changed the outcome."""
+    settings = tab.document_settings
+    if settings is None:
+        return False
+    tab.rewrite(html)
+    try:
+        tab.settle()
+    except PageError:
+        if tab.document_settings == settings:
+            raise
+    return tab.document_settings == settings
 
 
 def _check_tags(html: bytes) -> None:

@@ -58,7 +58,8 @@ class Tab:
         self._loading: set[str] = set()
         self._world = 0
         self._size = self._shown_size = (VIEWPORT_WIDTH, VIEWPORT_HEIGHT)
-        self.document_settings = ""
+        self.document_settings: str | None = None
+        """What the last page has set on the document for good. None if no page may follow it there."""
 
         self._context = connection.call("Target.createBrowserContext")
         target = {"url": "about:blank", "enableBeginFrameControl": self._frame_control, **self._context}
@@ -122,8 +123,8 @@ class Tab:
             if not self._loading:
                 break
             self._connection.wait_until(lambda: not self._loading)
+        self.document_settings = None if state["spent"] else state["settings"]
         check_element_count(state["elements"])
-        self.document_settings = state["settings"]
         self._size = width, height = state["width"], state["height"]
         if height > MAX_PAGE_HEIGHT:
             raise PageError(f"The page is {height:,} px tall; the limit is {MAX_PAGE_HEIGHT:,}.")

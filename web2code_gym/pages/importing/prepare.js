@@ -34,10 +34,6 @@
   const focused = document.activeElement;
   for (const field of all("[autofocus]")) field.removeAttribute("autofocus");
   if (focused && focused !== document.body) focused.setAttribute("autofocus", "");
-  for (const field of all("[style*=caret-color]")) {
-    field.style.removeProperty("caret-color");
-    if (!field.getAttribute("style")) field.removeAttribute("style");
-  }
 
   // [element, attribute, kind, value]. Python answers each with the attribute's new value.
   const references = [];
