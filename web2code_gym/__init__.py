@@ -1,0 +1,9 @@
+"""Gymnasium environments for front-end coding agents. Importing the package registers them."""
+
+import gymnasium
+
+from web2code_gym.errors import BrowserError, PageError, TaskSetError, Web2CodeError
+
+__all__ = ["BrowserError", "PageError", "TaskSetError", "Web2CodeError"]
+
+gymnasium.register("MTWeb2Code-micro-v0", entry_point="web2code_gym.envs.repair:MicroEnv")

@@ -36,7 +36,7 @@ def _found(counterparts: Counterparts, index: int, page: Layout) -> Box | None:
 
 
 def _gap(known: Layout, index: int, counterparts: Counterparts, page: Layout) -> Box:
-    """A line beside the nearest surviving sibling, else at the top of the parent, else where it used to be."""
+    """A line beside the nearest surviving sibling, else atop the parent, else the old box."""
     missing = _extent(known, index)
     for sibling in _anchors(known, index):
         was, anchor = known[sibling].box, _found(counterparts, sibling, page)

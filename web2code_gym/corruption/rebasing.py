@@ -37,7 +37,7 @@ def rebase(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
     spans = []
     for repair in repairs:
         hit = [c for c, (a, b) in zip(changes, reaches, strict=True) if a <= repair.end and repair.start <= b]
-        spans.append((min(each.start for each in (repair, *hit)), max(each.end for each in (repair, *hit))))
+        spans.append((min([repair.start, *(c.start for c in hit)]), max([repair.end, *(c.end for c in hit)])))
 
     rebased = []
     for start, end in _merged(spans):

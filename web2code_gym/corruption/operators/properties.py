@@ -6,7 +6,7 @@ from web2code_gym.corruption.task import Operator
 
 _SIDE = "(-(top|right|bottom|left|inline|block)(-(start|end))?)?"
 _PATTERNS: dict[Operator, str] = {
-    "realign": "text-align|justify-(content|items)|align-(items|self)|flex-direction|float|grid-template-columns",
+    "realign": "text-align|justify-content|align-(items|self)|flex-direction|float|grid-template-columns",
     "resize": "(min-|max-)?(width|height)|border(-[a-z]+-[a-z]+)?-radius",
     "restyle_text": "font-(size|weight|style|family)|text-(transform|decoration)|letter-spacing|line-height",
     "recolour_text": "color",
@@ -17,7 +17,6 @@ INHERITED_BY_TEXT = re.compile(f"{_PATTERNS['restyle_text']}|color|text-align")
 KEYWORDS = {
     "text-align": ("left", "center", "right"),
     "justify-content": ("flex-start", "center", "flex-end", "space-between", "space-around"),
-    "justify-items": ("start", "center", "end"),
     "align-items": ("flex-start", "center", "flex-end"),
     "align-self": ("flex-start", "center", "flex-end"),
     "flex-direction": ("row", "column"),

@@ -41,8 +41,8 @@ class Vocabulary:
             yield from (other for other in self._used[name] if other != value and "," in other)
         elif name == "grid-template-columns":
             if count := _COLUMNS.search(value):
-                for other in (int(count[0]) - 1, int(count[0]) + 1):
-                    yield _COLUMNS.sub(str(max(1, other)), value, 1)
+                for columns in (int(count[0]) - 1, int(count[0]) + 1):
+                    yield _COLUMNS.sub(str(max(1, columns)), value, 1)
         elif name in KEYWORDS:
             yield from (other for other in KEYWORDS[name] if other != value)
         else:

@@ -1,0 +1,17 @@
+"""The `web2code` command."""
+
+import typer
+
+from web2code_gym.cli.build import build
+from web2code_gym.cli.demo import demo
+from web2code_gym.cli.doctor import doctor
+from web2code_gym.cli.output import with_plain_errors
+
+app = typer.Typer(
+    help="Environments that train front-end coding agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, doctor, build):
+    app.command()(with_plain_errors(command))

@@ -1,0 +1,60 @@
+import math
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import MofNCompleteColumn, Progress
+
+from web2code_gym.cli.output import console
+from web2code_gym.corruption.difficulty import Difficulty
+from web2code_gym.corruption.drawing import DEFAULT_TURNS, Recipe
+from web2code_gym.limits import MAX_TURNS
+from web2code_gym.tools.build import PageReport, Plan, build_task_set, find_pages
+
+
+class Kind(StrEnum):
+    micro = "micro"
+
+
+def build(
+    pages: Annotated[list[Path], typer.Argument(help="HTML files, or folders to search for them.")],
+    out: Annotated[Path, typer.Option(help="A new or empty folder for the task set.")],
+    kind: Kind = Kind.micro,
+    turns: Annotated[int, typer.Option(min=1, max=MAX_TURNS, help="Turns in a task.")] = DEFAULT_TURNS,
+    per_page: Annotated[int, typer.Option(min=1, help="Tasks from each page.")] = 1,
+    difficulty: Annotated[str, typer.Option(help="easy, medium, hard, or 0 to 1.")] = "medium",
+    test_share: Annotated[float, typer.Option(min=0, max=1, help="Share of pages for split='test'.")] = 0.0,
+    seed: int = 0,
+) -> None:
+    """Turn your own pages into a task set."""
+    try:
+        plan = Plan(Recipe(turns, Difficulty.parse(difficulty)), per_page, test_share, seed)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--difficulty") from None
+    if math.isnan(test_share):
+        raise typer.BadParameter("It must be a number from 0 to 1.", param_hint="--test-share")
+    files = find_pages(pages)
+    terminal = console()
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as progress:
+        bar = progress.add_task("Building", total=len(files))
+
+        def report(page: PageReport) -> None:
+            progress.advance(bar)
+            count = f"[{progress.tasks[bar].completed:.0f}/{len(files)}]"
+            verdict = _counted(page.tasks, "task") if page.tasks else "skipped"
+            line = " ".join([f"{count} {typer.format_filename(page.file)}: {verdict}.", *page.notes])
+            terminal.print(line, style=None if page.tasks else "yellow")
+
+        manifest = build_task_set(files, out, plan, report)
+    tasks = sum(len(page.trajectories) for page in manifest.pages)
+    held_out = sum(page.split == "test" for page in manifest.pages)
+    terminal.print(
+        f"Wrote {_counted(tasks, 'task')} from {_counted(len(manifest.pages), 'page')} ({held_out} for test)"
+        f" to {typer.format_filename(out)}; skipped {len(manifest.skipped)}."
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,134 @@
+"""MT-Web2Code as a Gymnasium environment. docs/environments.md is the manual."""
+
+import operator
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+from cachetools import LRUCache
+
+from web2code_gym.browser import Browser, Pixels
+from web2code_gym.corruption.sources import open_tasks
+from web2code_gym.corruption.task import Task
+from web2code_gym.envs.observation import Observation, observation_space
+from web2code_gym.envs.referee import Referee
+from web2code_gym.envs.settings import Settings
+from web2code_gym.envs.state import State
+from web2code_gym.envs.text_space import UnicodeText
+from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.limits import MAX_PATCH_BYTES
+from web2code_gym.workspace import write_patch
+
+_ENDLESS = 2**31
+_TASKS_REMEMBERED = 8
+
+
+class MicroEnv(gymnasium.Env[Observation, str]):
+    """Mend a corrupted page, one box of defects a turn.
+
+    Action: text that holds SEARCH/REPLACE blocks, a unified diff or a whole file.
+    Observation: `screenshot`, `reference`, `box`, `reference_box`, `html`, `instruction`, `feedback`.
+    Reward: the paper score of the patched page, less what the turn's earlier attempts were paid.
+    End: terminated after the last turn; never truncated.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(self, **arguments: Any) -> None:
+        self._settings = settings = Settings.of(arguments)
+        self.render_mode = settings.render_mode
+        self.observation_space = observation_space()
+        self.action_space = UnicodeText(MAX_PATCH_BYTES)
+        self._tasks = open_tasks(
+            settings.tasks, settings.split, settings.turns, settings.difficulty, not settings.reference
+        )
+        self._drawn: LRUCache[int, Task] = LRUCache(_TASKS_REMEMBERED)
+        self._browser = Browser()
+        self.referee = Referee(settings, self._browser)
+        self._state: State | None = None
+        self._ended = False
+
+    @property
+    def num_tasks(self) -> int | None:
+        """None for generated training tasks, which have no end."""
+        return self._tasks.count
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        options = options or {}
+        if unknown := options.keys() - {"task", "turn"}:
+            raise ValueError(f"Unknown option {min(unknown)!r}. There are: task, turn.")
+        count = _ENDLESS if self._tasks.endless else self._tasks.count or 0
+        index = (
+            _picked("task", options["task"], count)
+            if "task" in options
+            else int(self.np_random.integers(count))
+        )
+        if index not in self._drawn:
+            self._drawn[index] = self._tasks.task(index, self._browser)
+        task = self._drawn[index]
+        state = State.at_turn(task, index, _picked("turn", options.get("turn", 0), len(task.steps)))
+        self.referee.prepare(state)
+        observation = self.referee.observe(state, "")
+        self._state, self._ended = state, False
+        return observation, _whereabouts(state)
+
+    def step(self, action: str) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        state = self.state()
+        if self._ended:
+            raise gymnasium.error.ResetNeeded("The episode has ended. Call reset().")
+        watch = Stopwatch()
+        outcome = self.referee.judge(state, action, watch)
+        with watch.phase("observe"):
+            following = self.referee.advance(outcome.state)
+            observation = self.referee.observe(following or outcome.state, outcome.feedback)
+        # Set last, so that a step that raised can be tried again.
+        self._state, self._ended = following or outcome.state, following is None
+        info = {**_whereabouts(state), **outcome.info, "timings": watch.timings}
+        return observation, outcome.reward, self._ended, False, info
+
+    def render(self) -> Pixels | None:  # type: ignore[override]
+        return self.referee.observe(self.state(), "")["screenshot"] if self.render_mode else None
+
+    def close(self) -> None:
+        self._browser.close()
+
+    def state(self) -> State:
+        if self._state is None:
+            raise gymnasium.error.ResetNeeded("There is no episode yet. Call reset().")
+        return self._state
+
+    def score(self, state: State, patches: Iterable[str]) -> list[float]:
+        """The reward that `step` would give in `state` for each patch. Changes nothing."""
+        if isinstance(patches, str):
+            raise TypeError("score() takes a list of patches, not one patch.")
+        return [self.referee.judge(state, patch, Stopwatch()).reward for patch in patches]
+
+    def oracle_action(self) -> str:
+        """A small patch that mends this turn's defects and touches nothing else."""
+        state = self.state()
+        return write_patch(state.current.html, state.repairs(state.current))
+
+    def export(self, folder: str | os.PathLike[str]) -> None:
+        """Writes the current page as `index.html`, with its assets."""
+        self.state().current.write_to(Path(folder).expanduser())
+
+
+def _picked(name: str, value: Any, count: int) -> int:
+    if not hasattr(value, "__index__") or not 0 <= operator.index(value) < count:
+        raise ValueError(f"options[{name!r}] must be a whole number from 0 to {count - 1}, not {value!r}.")
+    return operator.index(value)
+
+
+def _whereabouts(state: State) -> dict[str, Any]:
+    return {
+        "task": state.task_index,
+        "page": state.task.page.name,
+        "turn": state.turn,
+        "turns": state.turns,
+        "attempt": state.attempt,
+    }

@@ -1,0 +1,54 @@
+"""A moment of an episode."""
+
+from dataclasses import dataclass
+
+from web2code_gym.corruption.rebasing import rebase
+from web2code_gym.corruption.task import Step, Task
+from web2code_gym.workspace import Edit, Workspace
+
+
+@dataclass(frozen=True)
+class State:
+    """Picklable and never changed. It holds the answers, so keep it from the policy."""
+
+    task: Task
+    task_index: int
+    turn: int
+    start: Workspace
+    """The policy's page when the turn began."""
+    current: Workspace
+    attempt: int = 0
+    paid: float = 0.0
+    """What the turn's earlier attempts have earned."""
+
+    @classmethod
+    def at_turn(cls, task: Task, task_index: int, turn: int, page: Workspace | None = None) -> "State":
+        """On the true page of that turn, unless `page` is given."""
+        start = task.stages[len(task.steps) - turn] if page is None else page
+        return cls(task, task_index, turn, start, start)
+
+    @property
+    def turns(self) -> int:
+        return len(self.task.steps)
+
+    @property
+    def step(self) -> Step:
+        return self.task.steps[self._stage - 1]
+
+    @property
+    def sound(self) -> Workspace:
+        """The turn's target, H(t-1)."""
+        return self.task.stages[self._stage - 1]
+
+    @property
+    def broken(self) -> Workspace:
+        """The target with the turn's defects, H(t)."""
+        return self.task.stages[self._stage]
+
+    def repairs(self, page: Workspace) -> list[Edit]:
+        """What mends the turn's defects on `page`."""
+        return rebase(self.broken.html, self.task.repairs(self._stage), page.html)
+
+    @property
+    def _stage(self) -> int:
+        return self.turns - self.turn

@@ -1,0 +1,54 @@
+"""Plays a few episodes with built-in policies and draws each turn."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from web2code_gym.envs.repair import MicroEnv
+from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.tools.pictures import boxed, side_by_side
+from web2code_gym.workspace import write_patch
+
+
+def _first_defect_only(env: MicroEnv) -> str:
+    state = env.state()
+    return write_patch(state.current.html, state.repairs(state.current)[:1])
+
+
+POLICIES: dict[str, Callable[[MicroEnv], str]] = {
+    "oracle": MicroEnv.oracle_action,
+    "one-defect": _first_defect_only,
+    "noop": lambda env: "",
+}
+
+
+@dataclass(frozen=True)
+class PlayedTurn:
+    page: str
+    turn: int
+    operators: list[str]
+    scores: dict[str, float]
+
+
+def play(out: Path, tasks: Path | None, episodes: int, seed: int) -> Iterator[PlayedTurn]:
+    """Every policy starts each turn from the true page, so that their scores compare."""
+    with MicroEnv(tasks=tasks) as env:
+        out.mkdir(parents=True, exist_ok=True)
+        for episode in range(episodes):
+            _, start = env.reset(seed=seed if episode == 0 else None)
+            for turn in range(start["turns"]):
+                scores = {}
+                for name, policy in POLICIES.items():
+                    before, _ = env.reset(options={"task": start["task"], "turn": turn})
+                    state = env.state()
+                    outcome = env.referee.judge(state, policy(env), Stopwatch())
+                    after, scores[name] = env.referee.observe(outcome.state, ""), outcome.reward
+                    panels = {
+                        "Before": boxed(before["screenshot"], before["box"]),
+                        "Target": boxed(before["reference"], before["reference_box"]),
+                        f"After {name}: {scores[name]:.3f}": boxed(after["screenshot"], after["box"]),
+                    }
+                    side_by_side(panels).save(
+                        out / f"episode{episode}-turn{turn}-{name}.png", compress_level=3
+                    )
+                yield PlayedTurn(start["page"], turn, [defect.operator for defect in state.step], scores)

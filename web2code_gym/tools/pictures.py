@@ -1,0 +1,37 @@
+"""Observations as pictures for people."""
+
+from collections.abc import Sequence
+
+from PIL import Image, ImageDraw, ImageFont
+
+from web2code_gym.browser import Pixels
+
+_BOX_COLOUR = "#ff0080"
+_CAPTION_HEIGHT = 56
+_GUTTER = 16
+
+
+def boxed(pixels: Pixels, box: Sequence[int]) -> Image.Image:
+    picture = Image.fromarray(pixels)
+    x, y, width, height = map(int, box)
+    corners = (
+        max(0, x - 4),
+        max(0, y - 4),
+        min(picture.width - 1, x + width + 3),
+        min(picture.height - 1, y + height + 3),
+    )
+    ImageDraw.Draw(picture).rectangle(corners, outline=_BOX_COLOUR, width=3)
+    return picture
+
+
+def side_by_side(panels: dict[str, Image.Image]) -> Image.Image:
+    """Pictures of one size in a row, each under its caption."""
+    width, height = next(iter(panels.values())).size
+    sheet = Image.new(
+        "RGB", (len(panels) * (width + _GUTTER) + _GUTTER, height + _CAPTION_HEIGHT + _GUTTER), "#20242c"
+    )
+    for column, (caption, picture) in enumerate(panels.items()):
+        left = _GUTTER + column * (width + _GUTTER)
+        ImageDraw.Draw(sheet).text((left, 10), caption, "white", ImageFont.load_default(32))
+        sheet.paste(picture, (left, _CAPTION_HEIGHT))
+    return sheet
