@@ -9,8 +9,15 @@ from web2code_gym.pages.generator.resources import FOLDER, read_toml
 
 DOMAINS = (
     "crm",
+    "erp",
     "retail",
     "government",
+    "banking",
+    "news",
+    "travel",
+    "education",
+    "social",
+    "analytics",
 )
 
 Family = Literal["app", "site"]
