@@ -15,9 +15,15 @@ DOMAINS = (
     "banking",
     "news",
     "travel",
+    "health",
     "education",
+    "real-estate",
+    "food",
+    "software-docs",
     "social",
+    "jobs",
     "analytics",
+    "media",
 )
 
 Family = Literal["app", "site"]
