@@ -9,16 +9,22 @@ from skimage.metrics import structural_similarity
 from web2code_gym.browser.site import media_type_of
 
 
-def plain_score(golden, corrupted, output):
-    height, width = (max(image.shape[axis] for image in (golden, corrupted, output)) for axis in (0, 1))
-    golden, corrupted, output = (
+def padded(*images):
+    height, width = (max(image.shape[axis] for image in images) for axis in (0, 1))
+    return [
         np.pad(image, ((0, height - len(image)), (0, width - image.shape[1]), (0, 0)), constant_values=255)
-        for image in (golden, corrupted, output)
-    )
+        for image in images
+    ]
+
+
+def plain_ssim(golden, output):
+    return structural_similarity(golden, output, channel_axis=2, data_range=255, full=True)[1]
+
+
+def plain_score(golden, corrupted, output, ssim=None):
+    golden, corrupted, output = padded(golden, corrupted, output)
     footprint = (golden != corrupted).any(axis=2)
-    similarity = structural_similarity(golden, output, channel_axis=2, data_range=255, full=True)[1].mean(
-        axis=2
-    )
+    similarity = (plain_ssim(golden, output) if ssim is None else ssim).mean(axis=2)
     recoloured = (np.abs(golden.astype(np.int16) - output) > 8).any(axis=2)
     inbox = np.clip(similarity[footprint].mean(), 0, 1)
     outbox = np.clip(similarity[~footprint].mean(), 0, 1) * (1 - recoloured[~footprint].mean())

@@ -13,5 +13,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, doctor, build):
-    app.command()(with_plain_errors(command))
+app.command()(with_plain_errors(demo))
+app.command()(with_plain_errors(doctor))
+app.command()(with_plain_errors(build))

@@ -91,7 +91,7 @@ class MicroEnv(gymnasium.Env[Observation, str]):
         info = {**_whereabouts(state), **outcome.info, "timings": watch.timings}
         return observation, outcome.reward, self._ended, False, info
 
-    def render(self) -> Pixels | None:  # type: ignore[override]
+    def render(self) -> Pixels | None:
         return self.referee.observe(self.state(), "")["screenshot"] if self.render_mode else None
 
     def close(self) -> None:

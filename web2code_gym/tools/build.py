@@ -87,7 +87,7 @@ def _is_page(file: Path, folder: Path) -> bool:
 
 
 def _names(files: list[Path]) -> list[tuple[str, str]]:
-    """For each file, a name that any file system takes, and its site: the first folder that tells it apart."""
+    """For each file, a name that any file system takes, and its site: the first folder of its own."""
     root = Path(commonpath([file.absolute().parent for file in files]))
     names: dict[str, str] = {}
     for file in files:
@@ -126,7 +126,7 @@ def _shortfalls(tasks: list[Task], unreachable: list[str], plan: Plan) -> list[s
     notes = []
     if unreachable:
         more = f" and {len(unreachable) - 1} more" if len(unreachable) > 1 else ""
-        notes.append(f"Rendered without remote or missing files: {unreachable[0][:80]}{more}.")
+        notes.append(f"Rendered without remote or missing files: {unreachable[0].partition('?')[0]}{more}.")
     if len(tasks) < plan.per_page:
         notes.append(f"It has only {len(tasks)} different tasks in it.")
     if (fewest := min(len(task.steps) for task in tasks)) < plan.recipe.turns:
