@@ -11,9 +11,11 @@ import pytest
 
 from web2code_gym.browser import VIEWPORT_WIDTH, Box
 from web2code_gym.pages.generator import DOMAINS, TEST_PAGES, generate_page
+from web2code_gym.pages.generator.domains import editions_of
 from web2code_gym.pages.generator.idioms import Idiom
 from web2code_gym.pages.generator.plan import plan_page
 from web2code_gym.pages.generator.render import render
+from web2code_gym.pages.generator.resources import read_toml
 from web2code_gym.pages.generator.wording import Writer
 from web2code_gym.seeding import seeded
 
@@ -56,6 +58,11 @@ def pages(held_out):
     return held_out + [generate_page(index) for index in range(200)]
 
 
+@pytest.fixture(scope="module")
+def plans():
+    return [plan_page(index, "train") for index in range(1600)]
+
+
 def test_another_process_makes_the_same_bytes():
     program = (
         "from web2code_gym.pages.generator import generate_page\n"
@@ -88,11 +95,31 @@ def test_the_test_split_covers_every_domain_evenly(held_out):
     counts = Counter(page.domain for page in held_out)
     assert counts.total() == 102
     assert set(counts) == set(DOMAINS)
+    assert len(counts) == 16
     assert max(counts.values()) - min(counts.values()) <= 1
 
 
-def test_test_layouts_never_occur_in_training():
-    trained = {plan_page(index, "train").shell.name for index in range(1000)}
+def test_the_test_split_has_every_script(held_out):
+    languages = {re.search(r'<html lang="(\w+)"', page.workspace.html)[1] for page in held_out}
+    assert languages == {"en", "ar", "el", "ja", "ru", "zh"}
+
+
+def test_all_content_and_components_reach_a_page(plans):
+    shown = {(plan.domain, plan.language, s.kind): plan for plan in plans for s in plan.sections}
+    assert set(shown) == {
+        (domain, edition.language, block.kind)
+        for domain in DOMAINS
+        for edition in editions_of(domain)
+        for block in edition.blocks
+    }
+    assert {kind for _, _, kind in shown} == set(read_toml("templates/components/sizes.toml"))
+    for plan in {plan.name: plan for plan in shown.values()}.values():
+        body = render(plan).html.partition("<body>")[2]
+        assert not re.search(r"[{}]|\b(good|warn|bad|info|plain):", body), plan.name
+
+
+def test_test_layouts_never_occur_in_training(plans):
+    trained = {plan.shell.name for plan in plans}
     tested = {plan_page(index, "test").shell.name for index in range(TEST_PAGES)}
     assert len(trained) > 1 and len(tested) > 1
     assert not trained & tested

@@ -1,8 +1,10 @@
 """OKLCH to hex. Equal lightness looks equally light at every hue, so contrast survives a change of hue."""
 
 import math
+from functools import lru_cache
 
 
+@lru_cache(maxsize=4096)
 def oklch(lightness: float, chroma: float, hue: float) -> str:
     """Gives up chroma until the colour fits in sRGB."""
     channels = _linear_rgb(lightness, chroma, hue)

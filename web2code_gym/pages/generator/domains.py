@@ -68,6 +68,7 @@ class Block(_Content):
     picture: str = ""
     labels: list[str] = []
     rows: list[list[str]] = []
+    variants: list[str] = []  # those of the component that suit it, if not all
     ordered: bool = False  # its rows are not shuffled
     core: bool = False  # likelier to be chosen
 

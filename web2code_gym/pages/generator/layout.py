@@ -143,7 +143,7 @@ class Composer:
             count = columns * min(lines, available // columns)
         return Section(
             kind=block.kind,
-            variant=self._rng.choice(spec.variants),
+            variant=self._rng.choice(block.variants or spec.variants),
             frame="whole" if spec.panel else "none",
             title=write(block.title),
             intro=write(intro),

@@ -22,11 +22,13 @@ SHELLS = (
     Shell("tabbed", "app", "train", 1220, 210, 20),
     Shell("rail", "app", "test", 1120, 160, 20),
     Shell("dock", "app", "test", 990, 170, 20),
+    Shell("twin", "app", "test", 960, 100, 20),
     Shell("banded", "site", "train", 1150, 350, 80),
     Shell("masthead", "site", "train", 1150, 440, 44),
     Shell("portal", "site", "train", 1150, 480, 44),
     Shell("boxed", "site", "train", 1060, 330, 44),
     Shell("column", "site", "test", 950, 170, 44),
+    Shell("journal", "site", "test", 950, 260, 44),
     Shell("floating", "site", "test", 1150, 440, 44),
 )
 

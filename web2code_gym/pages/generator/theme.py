@@ -49,6 +49,7 @@ def draw_theme(rng: random.Random, look: Look, family: Family) -> Theme:
     for name, tone_hue in {**_STATUS_HUES, "accent": accent_hue}.items():
         colours[name] = oklch(0.79 if dark else 0.52, 0.14, tone_hue)
         colours[f"{name}-soft"] = oklch(0.32 if dark else 0.95, 0.045, tone_hue)
+    colours["deep-accent"] = oklch(0.85, 0.09, hue)
     colours["highlight"] = oklch(0.76, 0.14, accent_hue)
     colours |= _chrome_palette(rng, colours, hue, dark)
     centred = family == "site" and rng.random() < 0.5
@@ -57,7 +58,7 @@ def draw_theme(rng: random.Random, look: Look, family: Family) -> Theme:
 
 def _light_palette(rng: random.Random, hue: int, family: Family) -> dict[str, str]:
     grey_hue = rng.choice([hue, hue, 260, 80] if family == "site" else [hue, 260])
-    lightness, chroma = rng.uniform(0.42, 0.53), rng.uniform(0.1, 0.19)
+    lightness, chroma = rng.uniform(0.42, 0.5), rng.uniform(0.1, 0.19)
     tinted = family == "app" or rng.random() < 0.55
     return {
         "page": oklch(0.978, 0.007, grey_hue) if tinted else _WHITE,
@@ -101,7 +102,7 @@ def _chrome_palette(rng: random.Random, colours: dict[str, str], hue: int, dark:
     """Headers and sidebars are plain, deep or in the brand's hue."""
     plain = [colours[name] for name in ("surface", "ink", "muted", "line", "brand-soft", "brand", "on-brand")]
     deep = [colours[name] for name in ("deep", "on-deep", "deep-muted", "deep-line", "deep-line")]
-    deep += [oklch(0.85, 0.09, hue), colours["deep"]]
+    deep += [colours["deep-accent"], colours["deep"]]
     shade, fill = oklch(0.35, 0.1, hue), oklch(0.42, 0.12, hue)
     branded = [fill, _WHITE, oklch(0.9, 0.035, hue), oklch(0.5, 0.11, hue), shade, _WHITE, shade]
     values = rng.choice([plain, deep] if dark else [plain, plain, deep, branded])
