@@ -1,0 +1,118 @@
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+from samples import SHOP
+
+from web2code_gym.browser import Box
+from web2code_gym.corruption.difficulty import Difficulty
+from web2code_gym.corruption.drawing import Recipe, draw_task
+from web2code_gym.corruption.locating import follow_box, sound_box
+from web2code_gym.corruption.source import read_source
+from web2code_gym.corruption.task import DIMENSION_OF
+from web2code_gym.errors import PageError
+from web2code_gym.pages.generator import generate_page
+from web2code_gym.pages.importing import import_page
+from web2code_gym.pages.page import Page
+from web2code_gym.workspace import Workspace, apply_edits
+
+
+@pytest.fixture(scope="module")
+def shop(browser, tmp_path_factory):
+    file = tmp_path_factory.mktemp("page") / "shop.html"
+    file.write_text(SHOP, encoding="utf-8")
+    return Page("shop", "shop", import_page(file, browser).workspace)
+
+
+@pytest.fixture(scope="module")
+def tasks(browser, shop):
+    return [
+        draw_task(page, Recipe(), seed, browser) for seed in range(4) for page in (shop, generate_page(seed))
+    ]
+
+
+def turns_of(tasks):
+    return [(task, stage, step) for task in tasks for stage, step in enumerate(task.steps, 1)]
+
+
+def test_all_nine_operators_are_drawn(tasks):
+    assert {defect.operator for _, _, step in turns_of(tasks) for defect in step} == set(DIMENSION_OF)
+
+
+def test_repairs_lead_back_stage_by_stage(tasks):
+    for task, stage, _ in turns_of(tasks):
+        assert apply_edits(task.stages[stage].html, task.repairs(stage)) == task.stages[stage - 1].html
+
+
+def test_every_defect_shows_at_the_box_with_the_others_in_place(tasks, browser):
+    for task, stage, step in turns_of(tasks):
+        sound, broken = (browser.render_cached(task.stages[each]) for each in (stage - 1, stage))
+        box = Box.around([sound_box(step, sound), follow_box(step, sound, broken, broken)])
+        assert box.height <= 720
+        for repair in task.repairs(stage):
+            page = task.stages[stage]
+            mended = browser.render(page.with_html(apply_edits(page.html, [repair])))
+            gap = np.abs(mended.crop(box.grown(32)).astype(int) - broken.crop(box.grown(32))).max(axis=2)
+            assert (gap > 20).sum() >= 24
+
+
+def test_related_elements_never_share_a_dimension(tasks, browser):
+    for task, stage, step in turns_of(tasks):
+        sound = task.stages[stage - 1]
+        nodes = read_source(sound.html, browser.render_cached(sound).layout)
+        for one, other in combinations(step, 2):
+            if DIMENSION_OF[one.operator] == DIMENSION_OF[other.operator]:
+                assert all(max(a, b) > nodes[min(a, b)].last for a in one.sound for b in other.sound)
+
+
+def test_defects_leave_no_trace_in_the_source(tasks):
+    def classes(html):
+        return {name for names in re.findall(r'class="([^"]*)"', html) for name in names.split()}
+
+    def marks(html):
+        return Counter(re.findall(r"[\w-]+(?=: )|!important|<!--|/\*|\n\s*\n|(?<= )(?!class)[\w-]+=\"", html))
+
+    for task in tasks:
+        golden, last = task.stages[0].html, task.stages[-1].html
+        assert not marks(last) - marks(golden)
+        assert classes(last) == classes(golden)
+
+
+def test_difficulty_sets_the_number_of_defects(browser, shop):
+    easy, hard = (draw_task(shop, Recipe(2, Difficulty.parse(level)), 0, browser) for level in ("easy", 1))
+    assert [len(step) for step in easy.steps] == [1, 1]
+    assert len(hard.steps[0]) == 4
+
+
+def test_evident_defects_are_in_what_the_cards_have_in_common(browser, shop):
+    html = shop.workspace.html
+    for seed in range(4):
+        task = draw_task(shop, Recipe(2, evident=True), seed, browser)
+        for edit in (edit for step in task.steps for defect in step for edit in defect.edits):
+            assert edit.start > html.index("<body")
+            if not (old := html[edit.start : edit.end]).count("</") > 1:
+                assert html.count(old) >= 3
+
+
+def test_a_seed_gives_one_trajectory_in_any_process(tasks):
+    program = """
+from web2code_gym.browser import Browser
+from web2code_gym.corruption.drawing import Recipe, draw_task
+from web2code_gym.pages.generator import generate_page
+print(draw_task(generate_page(0), Recipe(), 0, Browser()).stages[-1].digest)"""
+    for hash_seed in "12":
+        environment = {**os.environ, "PYTHONHASHSEED": hash_seed}
+        printed = subprocess.check_output([sys.executable, "-c", program], text=True, env=environment)
+        assert printed.strip() == tasks[1].stages[-1].digest
+    assert len({task.stages[-1].digest for task in tasks}) == len(tasks)
+
+
+def test_a_page_with_nothing_to_break_says_so(browser):
+    page = Page("bare", "", Workspace.of_page("<html><head></head><body><hr></body></html>"))
+    with pytest.raises(PageError, match="no defect"):
+        draw_task(page, Recipe(), 0, browser)
