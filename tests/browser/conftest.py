@@ -9,21 +9,31 @@ from web2code_gym.browser.locate import SETTING, find_chromium
 
 
 @pytest.fixture(scope="module", params=["default", "full"])
-def chromium(request):
-    """Makes browsers started in this module use the usual Chromium, then a full one."""
-    with pytest.MonkeyPatch.context() as patch:
-        if request.param == "full":
-            program = shutil.which("chromium") or shutil.which("google-chrome")
-            if program in (None, find_chromium()):
-                pytest.skip("needs a full Chromium beside the headless shell")
-            patch.setenv(SETTING, program)
-        yield find_chromium()
+def program(request):
+    """The usual Chromium, then a full one."""
+    if request.param == "default":
+        return find_chromium()
+    full = shutil.which("chromium") or shutil.which("google-chrome")
+    if full in (None, find_chromium()):
+        pytest.skip("needs a full Chromium beside the headless shell")
+    return full
+
+
+@pytest.fixture
+def chromium(program, monkeypatch):
+    """Makes the browsers that this test starts run `program`."""
+    monkeypatch.setenv(SETTING, program)
 
 
 @pytest.fixture(scope="module")
-def each_browser(chromium):
+def warm_browser(program):
     with Browser() as browser:
         yield browser
+
+
+@pytest.fixture
+def each_browser(warm_browser, chromium):
+    return warm_browser
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ TEXT = "<p>The quick <b>brown</b> fox jumps over the <a href=#>lazy</a> dog.</p>
 
 def bands(count, height=500):
     return "".join(
-        f"<div style='height:{height}px;background:hsl({index * 37} 60% 80%);display:flow-root'>{index}{TEXT}</div>"
+        f"<div style='height:{height}px;background:hsl({index * 37} 60% 80%);display:flow-root'>{TEXT}</div>"
         for index in range(count)
     )
 
@@ -89,9 +89,9 @@ def assets(picture):
 
 
 @pytest.fixture(scope="module")
-def plain_browser(chromium):
+def plain_browser(program):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.mark.parametrize("name", PAGES)

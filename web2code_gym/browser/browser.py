@@ -10,11 +10,11 @@ from typing import Self, TypeVar
 from web2code_gym.browser import cache
 from web2code_gym.browser.devtools import BrowserFailure, PageFailure
 from web2code_gym.browser.launch import Chromium
-from web2code_gym.browser.site import Site, workspace_site
+from web2code_gym.browser.site import Resource, Site, workspace_site
 from web2code_gym.browser.snapshot import Snapshot
 from web2code_gym.browser.tab import Tab, check_element_count
 from web2code_gym.errors import BrowserError, PageError
-from web2code_gym.limits import MAX_HTML_BYTES
+from web2code_gym.limits import MAX_ELEMENTS, MAX_HTML_BYTES
 from web2code_gym.workspace import ENTRY, Workspace
 
 T = TypeVar("T")
@@ -25,6 +25,7 @@ _PAGE_FAILURES_TO_BLAME = 2
 # Bounds what a long-lived renderer can pile up in its caches.
 _CALLS_PER_BROWSER = 1000
 _START_TAG = re.compile(rb"<[A-Za-z]")
+_NOT_MARKUP = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)[\s>].*?(?:</\1|\Z)", re.I | re.S)
 _MATCH = """(rules) => {
   const position = new Map([...document.querySelectorAll("*")].map((element, index) => [element, index]));
   return rules.map(([selector, media]) => {
@@ -78,6 +79,8 @@ class Browser:
             raise PageError(f"The page has {len(html):,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}.")
         if scripts:
             return self.visit(workspace_site(workspace), ENTRY, html, Tab.snapshot)
+        if Resource(html, "text/html").charset is None:
+            raise PageError(f"{ENTRY} is not in UTF-8.")
         _check_tags(html)
         return self._run(lambda _, tab: self._show(tab, workspace).snapshot())
 
@@ -189,4 +192,5 @@ def _show_in_place(tab: Tab, html: str) -> bool:
 
 def _check_tags(html: bytes) -> None:
     """Refuses a page with too many elements before Chromium spends time on it."""
-    check_element_count(len(_START_TAG.findall(html)))
+    if html.count(b"<") > MAX_ELEMENTS:
+        check_element_count(len(_START_TAG.findall(_NOT_MARKUP.sub(b"", html))))

@@ -5,6 +5,7 @@ Pipes need no port, thread or event loop, and Chromium exits when they close, ho
 
 import contextlib
 import fcntl
+import math
 import os
 import select
 import shutil
@@ -14,12 +15,14 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 Json = dict[str, Any]
 _PIPE_BYTES = 1 << 20
+_QUIET_SECONDS = 0.03
 
 
 class BrowserFailure(Exception):
@@ -84,11 +87,12 @@ class Connection:
     def call(self, method: str, params: Json | None = None, session: str | None = None) -> Json:
         return self.result(self.start(method, params, session))
 
-    def wait_until(self, done: Callable[[], bool]) -> None:
+    def wait_until(self, done: Callable[[], bool], when_quiet: Callable[[], None] | None = None) -> None:
         while not done():
-            self._exchange()
+            if not self._exchange(_QUIET_SECONDS if when_quiet else math.inf) and when_quiet:
+                when_quiet()
 
-    def _exchange(self) -> None:
+    def _exchange(self, patience: float) -> bool:
         seconds = self.deadline - time.monotonic()
         if seconds <= 0:
             raise PageFailure("did not finish rendering in time")
@@ -97,11 +101,13 @@ class Connection:
         poller.register(self._read, select.POLLIN)
         if self._outgoing:
             poller.register(self._write, select.POLLOUT)
-        for descriptor, _ in poller.poll(seconds * 1000):
+        ready = poller.poll(min(seconds, patience) * 1000)
+        for descriptor, _ in ready:
             if descriptor == self._read:
                 self._receive()
             else:
                 self._flush()
+        return bool(ready)
 
     def _flush(self) -> None:
         try:
@@ -184,6 +190,9 @@ def _end(pid: int, descriptors: tuple[int, ...], profile: str | None) -> None:
     for descriptor in descriptors:
         os.close(descriptor)
     if profile:
+        # A full Chromium keeps this socket in a temporary folder of its own.
+        with contextlib.suppress(OSError):
+            shutil.rmtree(Path(profile, "SingletonSocket").readlink().parent)
         shutil.rmtree(profile, ignore_errors=True)
 
 

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from web2code_gym.browser.devtools import BrowserFailure, Connection
+from web2code_gym.browser.devtools import BrowserFailure, Connection, PageFailure
 from web2code_gym.browser.locate import find_chromium
 
 _START_SECONDS = 60
@@ -88,6 +88,8 @@ class Chromium:
         self.connection.deadline = time.monotonic() + _START_SECONDS
         try:
             self.version: str = self.connection.call("Browser.getVersion")["product"].partition("/")[2]
-        except BaseException:
+        except BaseException as failure:
             self.connection.close()
+            if isinstance(failure, PageFailure):
+                raise BrowserFailure(f"{self._executable} did not answer in {_START_SECONDS} s.") from None
             raise

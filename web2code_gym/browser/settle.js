@@ -20,22 +20,31 @@ async (maxElements) => {
       if (inner) trees.push(inner);
     }
   }
-  const documents = trees.filter((tree) => tree.nodeType === Node.DOCUMENT_NODE);
   const everywhere = (selector) => trees.flatMap((tree) => [...tree.querySelectorAll(selector)]);
 
+  // Stopping leaves a marquee wherever it has got to. A copy has not yet set off.
+  for (const marquee of everywhere("marquee").filter((element) => element.stop)) {
+    const copy = marquee.cloneNode(false);
+    copy.append(...marquee.childNodes);
+    marquee.replaceWith(copy);
+    copy.stop();
+  }
   // The sandbox that stops meta refresh also stops autofocus.
   for (const field of document.querySelectorAll("[autofocus]:not(form)")) {
     if (document.activeElement !== document.body) break;
     field.focus?.({ preventScroll: true });
   }
-  // Takes the caret away, and leaves focus and markup as they are.
-  for (const page of documents) page.getSelection()?.removeAllRanges();
-  for (const marquee of everywhere("marquee")) marquee.stop?.();
+  // Unlike an inline style, this leaves the markup as it was written.
+  const impose = (element, style) => element.animate(style, { fill: "forwards", id: "at-rest" });
+  for (const field of everywhere(":focus:read-write")) {
+    impose(field, { caretColor: "transparent" });
+    if (getComputedStyle(field).caretColor !== "rgba(0, 0, 0, 0)") field.ownerDocument.getSelection().empty();
+  }
   // The native look of a bar without a value follows the wall clock.
-  for (const bar of everywhere("progress:indeterminate")) bar.animate({ appearance: "none" }, { fill: "forwards" });
+  for (const bar of everywhere("progress:indeterminate")) impose(bar, { appearance: "none" });
 
   root?.getBoundingClientRect(); // Layout starts the loading of fonts and backgrounds.
-  await Promise.all(documents.map((page) => page.fonts.ready));
+  await document.fonts.ready;
   for (const animation of trees.flatMap((tree) => tree.getAnimations())) {
     if (!animation.timeline || animation.timeline.duration) continue; // Driven by scrolling, not by time.
     if (!Number.isFinite(animation.effect.getComputedTiming().endTime)) animation.cancel();

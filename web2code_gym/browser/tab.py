@@ -96,9 +96,10 @@ class Tab:
         self._site, self.host = site, f"{name}.site.invalid"
         self._entry = Resource(html, "text/html")
         self._loaded = False
+        self._loading.clear()
         if error := self._call("Page.navigate", url=f"https://{self.host}/{quote(path)}").get("errorText"):
             raise BrowserFailure(f"Chromium did not open the page: {error}")
-        self._connection.wait_until(lambda: self._loaded)
+        self._wait_for_load()
         # A world of our own, where the page's names and scripts can't shadow the DOM's.
         self._world = self._call("Page.createIsolatedWorld", frameId=self._frame)["executionContextId"]
         if self._scripts:
@@ -108,7 +109,7 @@ class Tab:
         """Replaces the open document's content, which keeps its pictures and fonts decoded."""
         self._loaded = False
         self._call("Page.setDocumentContent", frameId=self._frame, html=html)
-        self._connection.wait_until(lambda: self._loaded)
+        self._wait_for_load()
 
     def stop_scripts(self) -> None:
         self._call("Emulation.setScriptExecutionDisabled", value=True)
@@ -169,9 +170,16 @@ class Tab:
         for _ in range(_SCRIPT_MILLISECONDS // _SCRIPT_SLICE_MILLISECONDS):
             self._connection.wait_until(lambda: not self._loading)
             self.evaluate(_SETTLE, MAX_ELEMENTS)
-            if self._frame_control:
-                self._call("HeadlessExperimental.beginFrame", noDisplayUpdates=True)
+            self._run_frame()
             self._evaluate(f"__advanceClock({_SCRIPT_SLICE_MILLISECONDS})")
+
+    def _wait_for_load(self) -> None:
+        # Some loads, such as that of an external <use>, end only in a frame.
+        self._connection.wait_until(lambda: self._loaded, when_quiet=self._run_frame)
+
+    def _run_frame(self) -> None:
+        if self._frame_control:
+            self._call("HeadlessExperimental.beginFrame", noDisplayUpdates=True)
 
     def _evaluate(self, expression: str, **where: int) -> Any:
         answer = self._call(
@@ -189,7 +197,8 @@ class Tab:
         match method:
             case "Fetch.requestPaused":
                 self._answer(event)
-            case "Network.requestWillBeSent" if event.get("type") in _AWAITED:
+            # A worker's script has no loader, and its end is reported to the worker alone.
+            case "Network.requestWillBeSent" if event.get("type") in _AWAITED and event["loaderId"]:
                 self._loading.add(event["requestId"])
             case "Network.loadingFinished" | "Network.loadingFailed":
                 self._loading.discard(event["requestId"])

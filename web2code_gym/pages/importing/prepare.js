@@ -21,7 +21,8 @@
   const fonts = [...document.fonts].filter((face) => face.status === "loaded").map((face) => face.family);
 
   for (const animation of document.getAnimations()) {
-    if (animation.constructor === Animation && animation.effect.target?.checkVisibility()) animation.commitStyles();
+    const scripted = animation.constructor === Animation && animation.id !== "at-rest";
+    if (scripted && animation.effect.target?.checkVisibility()) animation.commitStyles();
   }
   for (const field of all("input")) {
     if (field.type === "checkbox" || field.type === "radio") field.toggleAttribute("checked", field.checked);

@@ -1,0 +1,108 @@
+"""A render does not depend on what was rendered before."""
+
+import pytest
+
+from web2code_gym.browser import Browser
+from web2code_gym.errors import PageError
+from web2code_gym.workspace import Workspace
+
+START = "<!DOCTYPE html>"
+PROBE = (
+    START + "<style>p{color:green}:lang(tr){color:red}:target,:focus{color:blue}</style>"
+    "<p id=a>Text 直, <a href=index.html>link</a><img src=red.png><input>"
+    "<table><tr><td style='height:50%'>cell</table>"
+)
+BEFORE = {
+    "quirks mode": "<p>a",
+    "policy": START + "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'\">",
+    "language": START + "<meta http-equiv=content-language content=tr>",
+    "base": START + "<base href=elsewhere/>",
+    "scheme": START + "<meta name=color-scheme content=dark>",
+    "viewport": START + "<meta name=viewport content='width=300'>",
+    "root attributes": START + "<html dir=rtl lang=ja><body link=red text=red bgcolor=black>",
+    "style set": START + "<style title=other>p{color:red}</style>",
+    "focus and scroll": START + "<p style='height:3000px;width:2000px'></p><input autofocus>",
+    "font": START + "<style>@font-face{font-family:'Times New Roman';src:local('Lato')}</style>a",
+    "unclosed": START + "<p>a<plaintext><!--",
+    "frameset": "<frameset><frame src=red.png></frameset>",
+    "dialog": START + "<dialog open>a</dialog><details open name=a>b</details>",
+}
+
+
+@pytest.fixture(scope="module")
+def assets(picture):
+    return {"red.png": picture("red")}
+
+
+@pytest.fixture(scope="module")
+def render(browser, assets):
+    return lambda html, **options: browser.render(Workspace.of_page(html, assets), **options)
+
+
+@pytest.fixture(scope="module")
+def first_render(assets):
+    def render(html):
+        with Browser() as fresh:
+            return fresh.render(Workspace.of_page(html, assets))
+
+    return render
+
+
+@pytest.fixture(scope="module")
+def probe(first_render):
+    return first_render(PROBE)
+
+
+@pytest.mark.parametrize("name", BEFORE)
+def test_a_page_leaves_nothing_behind(render, probe, name):
+    render(BEFORE[name])
+    after = render(PROBE)
+    assert after.looks_like(probe)
+    assert after.layout == probe.layout
+
+
+def test_a_style_set_is_chosen_anew(render):
+    render(BEFORE["style set"])
+    titled = render(START + "<style title=mine>p{color:green}</style><p>a")
+    assert titled.looks_like(render(START + "<p style='color:green'>a"))
+
+
+def test_a_policy_applies_from_where_it_stands_every_time(render, first_render):
+    html = START + "<style>p{color:red}</style>" + BEFORE["policy"] + "<p>a"
+    expected = first_render(html)
+    assert all(render(html).looks_like(expected) for _ in range(2))
+
+
+def test_a_page_is_not_refused_for_the_state_of_the_one_before(render):
+    render(BEFORE["policy"])
+    assert render(START + "<style>br{display:none}</style>" + "<br>" * 2000).page.height == 720
+
+
+def test_a_refused_page_leaves_nothing_behind(render, probe):
+    with pytest.raises(PageError):
+        render(BEFORE["policy"] + "<br>" * 2000)
+    assert render(PROBE).looks_like(probe)
+
+
+def test_a_changed_asset_is_loaded_again(browser, picture):
+    for colour in [(255, 0, 0), (0, 0, 255), (255, 0, 0)]:
+        workspace = Workspace.of_page("<img src=a.png>", {"a.png": picture(colour)})
+        assert tuple(browser.render(workspace).pixels[20, 20]) == colour
+
+
+def test_scripts_see_a_fixed_clock_seeded_chance_and_empty_storage(render):
+    html = """<p></p><script>
+      const seen = [localStorage.length, document.cookie, new Date().toISOString(), Math.random()];
+      localStorage.a = document.cookie = "a=1";
+      setTimeout(() => (document.querySelector("p").textContent = [...seen, performance.now()]), 1000);
+    </script>"""
+    first, second = (render(html, scripts=True).layout[-2].text for _ in range(2))
+    assert first == second
+    assert first.startswith("0,,2025-01-15T12:00:00.000Z,")
+    assert first.endswith(",1000")
+
+
+def test_cached_renders_are_found_by_content(browser):
+    first = browser.render_cached(Workspace.of_page("<p>cached"))
+    assert browser.render_cached(Workspace.of_page("<p>cached")) is first
+    assert not browser.render_cached(Workspace.of_page("<p>other")).looks_like(first)
