@@ -50,9 +50,8 @@ def main() -> None:
             for task, score in scores:
                 seen[task].add(score)
     unsteady = {task: scores for task, scores in seen.items() if len(scores) > 1}
-    print(
-        f"{PROCESSES * REPEATS} repeats in {PROCESSES} processes: one score on {len(seen) - len(unsteady)} of {len(seen)} tasks"
-    )
+    steady = f"one score on {len(seen) - len(unsteady)} of {len(seen)} tasks"
+    print(f"{PROCESSES * REPEATS} repeats in {PROCESSES} processes: {steady}")
     sys.exit(0 if min(oracle) == 1 > max(nothing) and not unsteady else f"Failed. Unsteady: {unsteady}")
 
 

@@ -24,19 +24,14 @@ def mend(defect, edit):
 
 @pytest.mark.parametrize("defect", DEFECTS)
 @given(st.dictionaries(st.sampled_from([0, 1, 2, 7, 8]), st.text("ab <>/\n", max_size=30)))
-def test_edits_elsewhere_are_kept(defect, rewordings):
+def test_edits_elsewhere_are_kept_and_a_mended_page_needs_nothing(defect, rewordings):
     def edit(html):
         for number, text in rewordings.items():
             html = html.replace(f"number {number}", text)
         return html
 
     assert mend(defect, edit)[1] == edit(SOUND)
-
-
-@pytest.mark.parametrize("defect", DEFECTS)
-def test_a_mended_page_needs_nothing(defect):
-    edited, mended = mend(defect, lambda _: SOUND.replace("number 0", "zero"))
-    assert mended == edited
+    assert mend(defect, lambda _: edit(SOUND))[1] == edit(SOUND)
 
 
 @pytest.mark.parametrize(

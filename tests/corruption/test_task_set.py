@@ -44,7 +44,7 @@ def test_a_wrong_manifest_is_explained(make, copy, change, said):
 
 
 def test_other_faults_are_explained(make, copy, tmp_path):
-    with pytest.raises(TaskSetError, match="no test pages.*--test-share"):
+    with pytest.raises(TaskSetError, match=r"no test pages.*--test-share"):
         make(split="test")
     with pytest.raises(TaskSetError, match="not a task set"):
         make(tasks=tmp_path)

@@ -100,7 +100,7 @@ def test_an_exact_repair_ends_the_turn_even_on_a_damaged_page(make):
     ("patch", "said"),
     [
         ("", "patch"),
-        (block("no such text", "x"), "SEARCH"),
+        (block("no such text", "x"), "not found"),
         ("x" * 1_000_001, "1,000,000"),
         (with_css("body { height: 17000px }"), "16,000"),
         (block("</body>", "<i></i>" * 50_001 + "</body>"), "50,000"),
@@ -196,7 +196,7 @@ def test_a_wrong_argument_is_named(make, arguments):
 
 
 def test_misuse_is_explained(make):
-    with pytest.raises(TypeError, match="'atempts'.*attempts"):
+    with pytest.raises(TypeError, match=r"'atempts'.*attempts"):
         make(atempts=2)
     env = make(turns=1)
     with pytest.raises(gymnasium.error.ResetNeeded):

@@ -9,11 +9,12 @@ from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
 from web2code_gym.workspace import Edit, apply_edits
 
+_LINE = re.compile(r".*\n|.+")
 _TOKEN = re.compile(r"\s+|[\w#.%-]+|.", re.S)
 # Shorter runs of equal text between two changes are chance, such as `</div>`.
 _LEAST_COMMON_RUN = 24
 # Bounds the time of the diff. Beyond it, all between the first and the last change counts as one.
-_MOST_TOKENS_COMPARED = 200_000
+_MOST_UNITS_COMPARED = 100_000
 
 
 class _Change(NamedTuple):
@@ -40,12 +41,10 @@ def rebase(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
         spans.append((min([repair.start, *(c.start for c in hit)]), max([repair.end, *(c.end for c in hit)])))
 
     rebased = []
+    growth = [(each, each.new_end - each.new_start - each.end + each.start) for each in changes]
     for start, end in _merged(spans):
         inside = [Edit(r.start - start, r.end - start, r.text) for r in repairs if start <= r.start <= end]
         wanted = apply_edits(base[start:end], inside)
-        growth = [
-            (change, change.new_end - change.new_start - change.end + change.start) for change in changes
-        ]
         new_start = start + sum(grown for change, grown in growth if change.start < start)
         new_end = end + sum(grown for change, grown in growth if change.start <= end)
         if edited[new_start:new_end].split() != wanted.split():
@@ -54,21 +53,34 @@ def rebase(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
 
 
 def _changes(base: str, edited: str) -> Iterator[_Change]:
-    head = Prefix.similarity(base, edited)
-    tail = Postfix.similarity(base[head:], edited[head:])
-    old, new = (_TOKEN.findall(text, head, len(text) - tail) for text in (base, edited))
-    whole = _Change(head, len(base) - tail, head, len(edited) - tail)
-    if max(len(old), len(new)) > _MOST_TOKENS_COMPARED:
-        yield whole
-        return
-    old_at, new_at = (list(accumulate(map(len, tokens), initial=head)) for tokens in (old, new))
-    start = new_start = head
-    for block in Levenshtein.editops(old, new, score_hint=64).as_matching_blocks():
-        first, stop = old_at[block.a], old_at[block.a + block.size]
-        if stop - first >= _LEAST_COMMON_RUN:
-            yield _Change(start, first, new_start, new_at[block.b])
-            start, new_start = stop, new_at[block.b + block.size]
-    yield _Change(start, whole.end, new_start, whole.new_end)
+    """By lines first: by tokens alone, one more row in a table can pass for a small change to every row."""
+    for lines in _split(_Change(0, len(base), 0, len(edited)), _LINE, base, edited):
+        for tokens in _split(lines, _TOKEN, base, edited):
+            change = _trimmed(tokens, base, edited)
+            if change.start < change.end or change.new_start < change.new_end:
+                yield change
+
+
+def _split(change: _Change, unit: re.Pattern[str], base: str, edited: str) -> Iterator[_Change]:
+    """The parts of a change that lie between long runs of equal units."""
+    start, end, new_start, new_end = change
+    old, new = unit.findall(base, start, end), unit.findall(edited, new_start, new_end)
+    if max(len(old), len(new)) <= _MOST_UNITS_COMPARED:
+        old_at = list(accumulate(map(len, old), initial=start))
+        new_at = list(accumulate(map(len, new), initial=new_start))
+        for block in Levenshtein.editops(old, new, score_hint=64).as_matching_blocks():
+            first, stop = old_at[block.a], old_at[block.a + block.size]
+            if stop - first >= _LEAST_COMMON_RUN:
+                yield _Change(start, first, new_start, new_at[block.b])
+                start, new_start = stop, new_at[block.b + block.size]
+    yield _Change(start, end, new_start, new_end)
+
+
+def _trimmed(change: _Change, base: str, edited: str) -> _Change:
+    start, end, new_start, new_end = change
+    head = Prefix.similarity(base[start:end], edited[new_start:new_end])
+    tail = Postfix.similarity(base[start + head : end], edited[new_start + head : new_end])
+    return _Change(start + head, end - tail, new_start + head, new_end - tail)
 
 
 def _reach(change: _Change, base: str, edited: str) -> tuple[int, int]:
