@@ -35,6 +35,7 @@ AT_REST = {
         "<input autofocus style='caret-color:red!important'>",
         "<input autofocus style='caret-color:transparent'>",
     ),
+    "players": ("<audio controls src=no.mp3></audio><iframe srcdoc='<video controls>' style='border:0'>", ""),
     "gif": ("<img src=moving.gif>", "<img src=red.png>"),
     "apng": ("<img src=moving.png>", "<img src=red.png>"),
     "webp": ("<img src=moving.webp>", "<img src=red.png>"),
@@ -46,7 +47,6 @@ RESTLESS = {
     "progress": "<progress></progress>",
     "closed shadow tree": f"<div><template shadowrootmode=closed>{ENDLESS}</template></div>",
     "snap": "<html style='scroll-snap-type:y mandatory'><p style='margin:900px 0;scroll-snap-align:end'>a",
-    "media": "<video controls src=no.mp4 autoplay></video><audio controls src=no.mp3></audio>",
 }
 
 

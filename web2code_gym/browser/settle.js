@@ -42,6 +42,13 @@ async (maxElements) => {
   }
   // The native look of a bar without a value follows the wall clock.
   for (const bar of everywhere("progress:indeterminate")) impose(bar, { appearance: "none" });
+  // A player's controls arrange themselves over several frames.
+  for (const tree of trees.filter((each) => each.querySelector("audio, video"))) {
+    if (tree.adoptedStyleSheets.some((sheet) => sheet.id === "at-rest")) continue;
+    const sheet = Object.assign(new (tree.ownerDocument ?? tree).defaultView.CSSStyleSheet(), { id: "at-rest" });
+    sheet.replaceSync("::-webkit-media-controls { opacity: 0 !important }");
+    tree.adoptedStyleSheets.push(sheet);
+  }
 
   root?.getBoundingClientRect(); // Layout starts the loading of fonts and backgrounds.
   await document.fonts.ready;

@@ -15,7 +15,7 @@
     return { ...common, text: spelled(live) === spelled(rulesOf(parsed)) ? source : spelled(rulesOf(sheet)) };
   };
   const sheets = [...document.styleSheets, ...document.adoptedStyleSheets]
-    .filter((sheet) => !sheet.disabled && !sheet.ownerNode?.relList?.contains("alternate"))
+    .filter((sheet) => sheet.id !== "at-rest" && !sheet.disabled && !sheet.ownerNode?.relList?.contains("alternate"))
     .map(describe);
   const links = all("link[rel~=stylesheet i][href]").map((link) => link.href);
   const fonts = [...document.fonts].filter((face) => face.status === "loaded").map((face) => face.family);
