@@ -14,6 +14,7 @@ _PAGE_HEIGHTS = {"app": (950, 1400), "site": (1500, 1950)}
 _MAX_PAGE_HEIGHT = 2050
 _MAX_SECTION_HEIGHT = 480
 _MIN_SECTIONS = 4
+_MAX_DRAFTS = 100
 _SIDE_WIDTH = 340
 _SIDE_SHARE = {"app": 0.7, "site": 0.45}
 _HALF_SHARE = 0.5
@@ -63,6 +64,16 @@ class Composer:
 
     def compose(self, blocks: Sequence[Block]) -> tuple[Section, tuple[Row, ...]]:
         """The opening section and the rows under it, roughly in the order of `blocks`."""
+        for _ in range(_MAX_DRAFTS):
+            lead, rows = self._draft(blocks)
+            # A few tall sections can use up the page and leave too few regions to remove.
+            if sum(len(row.sections) for row in rows) >= _MIN_SECTIONS:
+                return lead, rows
+        raise ValueError(
+            f"these blocks never fill {_MIN_SECTIONS} sections: {[block.kind for block in blocks]}"
+        )
+
+    def _draft(self, blocks: Sequence[Block]) -> tuple[Section, tuple[Row, ...]]:
         rng, shell = self._rng, self._shell
         lead = self._fill(rng.choice([b for b in blocks if component(b.kind).lead]), shell.content_width)
         waiting = [block for block in blocks if not component(block.kind).lead]
