@@ -2,8 +2,8 @@
 
 import gymnasium
 
-from web2code_gym.errors import BrowserError, PageError, TaskSetError, Web2CodeError
+from web2code_gym.errors import BrowserError, ModelError, PageError, TaskSetError, Web2CodeError
 
-__all__ = ["BrowserError", "PageError", "TaskSetError", "Web2CodeError"]
+__all__ = ["BrowserError", "ModelError", "PageError", "TaskSetError", "Web2CodeError"]
 
 gymnasium.register("MTWeb2Code-micro-v0", entry_point="web2code_gym.envs.repair:MicroEnv")

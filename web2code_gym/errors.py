@@ -19,3 +19,7 @@ class BrowserError(Web2CodeError):
 
 class TaskSetError(Web2CodeError):
     """A task set can't be read or written."""
+
+
+class ModelError(Web2CodeError):
+    """A model's server kept failing, or gave no usable answer. Never turned into a score."""
