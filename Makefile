@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+SERVER := .venv/installed-server
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
 .PHONY: demo test lint setup tools constraints
@@ -8,7 +9,7 @@ PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 demo: tools
 	$(BIN)/web2code demo
 
-test: tools
+test: tools $(SERVER)
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
 
 lint: $(INSTALLED)
@@ -17,7 +18,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-setup: $(INSTALLED)
+setup: $(SERVER)
 	$(BIN)/web2code doctor --fix
 
 # Like setup, but goes on: a missing font changes how pages look and stops nothing.
@@ -26,13 +27,19 @@ tools: $(INSTALLED)
 
 constraints:
 	$(PYTHON) -m venv --clear build/constraints
-	build/constraints/bin/python $(PIP_INSTALL) --editable ".[dev]"
+	build/constraints/bin/python $(PIP_INSTALL) --editable ".[dev,serve]" "$$(grep ^torch== constraints.txt)"
 	sed -n 1p constraints.txt > build/constraints.txt
-	build/constraints/bin/python -m pip freeze --exclude-editable >> build/constraints.txt
+	build/constraints/bin/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' >> build/constraints.txt
 	mv build/constraints.txt constraints.txt
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable ".[dev]"
+	@touch $@
+
+# torch and a small model, which only the tests need. Compiling all of torch would double the time.
+$(SERVER): $(INSTALLED)
+	$(BIN)/python $(PIP_INSTALL) --no-compile --constraint constraints.txt --editable ".[dev,serve]"
+	$(BIN)/python tests/models/small_model.py
 	@touch $@
 
 $(BIN)/pip:

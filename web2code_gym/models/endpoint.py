@@ -1,5 +1,7 @@
 """Where a model is served, and how patiently to ask it."""
 
+from pathlib import Path
+
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator
 
 
@@ -14,7 +16,13 @@ class Endpoint(BaseModel):
     api_key: SecretStr | None = None
     timeout: float = Field(120, gt=0)
     retries: int = Field(3, ge=0)
-    cache: bool = True
+    max_tokens: int = Field(2048, gt=0)
+    temperature: float = Field(0, ge=0)
+    cache: bool | Path = True
+
+    @property
+    def label(self) -> str:
+        return f"{self.model} at {self.base_url}"
 
     @field_validator("base_url")
     @classmethod
