@@ -27,7 +27,7 @@ def test_build_skips_what_it_cannot_use_and_splits_by_page(site, tmp_path, make)
     (site / "blank.html").write_text("")
     (site / "._index.html").write_bytes(b"\0\5\26\7")
     out = tmp_path / "new/set"
-    options = ["--kind", "micro", "--turns", 1, "--per-page", 2, "--test-share", 0.25]
+    options = ["--kind", "micro", "--turns", 1, "--per-page", 2, "--test-share", 0.25, "--no-curate"]
     result = web2code("build", site, site / "a/index.html", site / "gone.html", "--out", out, *options)
     assert result.exit_code == 0
     assert "blank.html: skipped. The page renders blank" in result.output
@@ -69,7 +69,17 @@ def test_a_failed_or_interrupted_build_leaves_nothing(site, tmp_path):
     assert list(tmp_path.iterdir()) == [site]
 
 
-@pytest.mark.parametrize("option", [("--difficulty", "brutal"), ("--turns", 0), ("--test-share", "nan")])
+@pytest.mark.parametrize(
+    "option",
+    [
+        ("--difficulty", "brutal"),
+        ("--turns", 0),
+        ("--test-share", "nan"),
+        ("--judge", "some-model"),
+        ("--min-quality", 0.7),
+        ("--judge", "some-model", "--base-url", "nowhere"),
+    ],
+)
 def test_a_wrong_option_is_refused(site, tmp_path, option):
     assert web2code("build", site, "--out", tmp_path / "out", *option).exit_code == 2
 

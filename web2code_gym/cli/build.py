@@ -4,13 +4,16 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from pydantic import ValidationError
 from rich.progress import MofNCompleteColumn, Progress
 
 from web2code_gym.cli.output import console
 from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.drawing import DEFAULT_TURNS, Recipe
 from web2code_gym.limits import MAX_TURNS
-from web2code_gym.tools.build import PageReport, Plan, build_task_set, find_pages
+from web2code_gym.models import Endpoint
+from web2code_gym.tools.build import REVIEW, PageReport, Plan, build_task_set, find_pages
+from web2code_gym.tools.curation import DEFAULT_MIN_QUALITY, Curation
 
 
 class Kind(StrEnum):
@@ -26,10 +29,23 @@ def build(
     difficulty: Annotated[str, typer.Option(help="easy, medium, hard, or 0 to 1.")] = "medium",
     test_share: Annotated[float, typer.Option(min=0, max=1, help="Share of pages for split='test'.")] = 0.0,
     seed: int = 0,
+    curate: Annotated[bool, typer.Option(help="Drop near-duplicate, empty and unstyled pages.")] = True,
+    judge: Annotated[str | None, typer.Option(metavar="MODEL", help="A VLM that scores each page.")] = None,
+    base_url: Annotated[str | None, typer.Option(help="The judge's OpenAI-compatible server.")] = None,
+    min_quality: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            max=1,
+            help="Drop pages that the judge scores lower.",
+            show_default=str(DEFAULT_MIN_QUALITY),
+        ),
+    ] = None,
 ) -> None:
     """Turn your own pages into a task set."""
+    curation = _curation(curate, judge, base_url, min_quality)
     try:
-        plan = Plan(Recipe(turns, Difficulty.parse(difficulty)), per_page, test_share, seed)
+        plan = Plan(Recipe(turns, Difficulty.parse(difficulty)), per_page, test_share, seed, curation)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--difficulty") from None
     if math.isnan(test_share):
@@ -53,7 +69,26 @@ def build(
     terminal.print(
         f"Wrote {_counted(tasks, 'task')} from {_counted(len(manifest.pages), 'page')} ({held_out} for test)"
         f" to {typer.format_filename(out)}; skipped {len(manifest.skipped)}."
+        f" Contact sheets are in {typer.format_filename(out / REVIEW)}."
     )
+
+
+def _curation(curate: bool, judge: str | None, base_url: str | None, min_quality: float | None) -> Curation:
+    if judge is None:
+        if base_url is not None or min_quality is not None:
+            raise typer.BadParameter("--base-url and --min-quality need a model.", param_hint="--judge")
+        return Curation(curate)
+    if base_url is None:
+        raise typer.BadParameter("--judge needs its server's address.", param_hint="--base-url")
+    least = DEFAULT_MIN_QUALITY if min_quality is None else min_quality
+    if math.isnan(least):
+        raise typer.BadParameter("It must be a number from 0 to 1.", param_hint="--min-quality")
+    try:
+        return Curation(curate, Endpoint(model=judge, base_url=base_url), least)
+    except ValidationError as error:
+        first = error.errors()[0]
+        option = "--judge" if first["loc"] == ("model",) else "--base-url"
+        raise typer.BadParameter(first["msg"], param_hint=option) from None
 
 
 def _counted(count: int, noun: str) -> str:

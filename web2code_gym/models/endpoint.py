@@ -14,10 +14,10 @@ class Endpoint(BaseModel):
     model: str = Field(min_length=1)
     base_url: str
     api_key: SecretStr | None = None
-    timeout: float = Field(120, gt=0)
-    retries: int = Field(3, ge=0)
-    max_tokens: int = Field(2048, gt=0)
-    temperature: float = Field(0, ge=0)
+    timeout: float = Field(default=120, gt=0)
+    retries: int = Field(default=3, ge=0)
+    max_tokens: int = Field(default=2048, gt=0)
+    temperature: float = Field(default=0, ge=0)
     cache: bool | Path = True
 
     @property

@@ -1,21 +1,25 @@
 """HTML files -> a task set."""
 
 import re
+import shutil
+import tempfile
 import unicodedata
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os.path import commonpath
 from pathlib import Path
 
-from web2code_gym.browser import Browser
+from web2code_gym.browser import Browser, Pixels
 from web2code_gym.corruption.drawing import Recipe, draw_task
 from web2code_gym.corruption.task import Task
-from web2code_gym.corruption.task_set import Manifest, Skipped, StoredPage, writing_task_set
+from web2code_gym.corruption.task_set import Manifest, Skipped, StoredPage, TaskSetWriter, writing_task_set
 from web2code_gym.errors import PageError, TaskSetError
 from web2code_gym.pages.importing import import_page
 from web2code_gym.pages.page import Page
 from web2code_gym.seeding import seeded
+from web2code_gym.tools.curation import ContactSheets, Curation, Curator
 
+REVIEW = "review"
 _SUFFIXES = (".html", ".htm", ".xhtml")
 _LONGEST_NAME = 60
 _DRAWS_PER_TASK = 3
@@ -27,6 +31,7 @@ class Plan:
     per_page: int = 1
     test_share: float = 0.0
     seed: int = 0
+    curation: Curation = field(default_factory=Curation)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class PageReport:
     tasks: int
     notes: list[str]
     """Why it was skipped, or what fell short."""
+    picture: Pixels | None
+    """None if it could not be imported."""
 
 
 def find_pages(paths: Iterable[Path]) -> list[Path]:
@@ -53,7 +60,9 @@ def find_pages(paths: Iterable[Path]) -> list[Path]:
 def build_task_set(
     files: list[Path], out: Path, plan: Plan, report: Callable[[PageReport], None]
 ) -> Manifest:
-    with Browser() as browser:
+    out = out.resolve()  # `out` is replaced, and it may be the working directory.
+    with Browser() as browser, tempfile.TemporaryDirectory() as review:
+        curator, sheets = Curator(plan.curation, browser), ContactSheets(Path(review))
         manifest = Manifest(
             kind="micro",
             turns=plan.recipe.turns,
@@ -63,20 +72,36 @@ def build_task_set(
         )
         with writing_task_set(out, manifest) as writer:
             for file, (name, domain) in zip(files, _names(files), strict=True):
-                try:
-                    imported = import_page(file, browser)
-                    page = Page(name, domain, imported.workspace)
-                    tasks = _draw(page, plan, browser)
-                except PageError as error:
-                    manifest.skipped.append(Skipped(name=name, reason=str(error)))
-                    report(PageReport(file, 0, [str(error)]))
-                    continue
-                writer.add(page, tasks)
-                report(PageReport(file, len(tasks), _shortfalls(tasks, imported.unreachable, plan)))
+                page = _add_page(file, name, domain, plan, browser, curator, writer)
+                sheets.add(name, page.picture, page.notes, kept=page.tasks > 0)
+                report(page)
             if not manifest.pages:
                 raise TaskSetError("No page could be used, so nothing was written.")
             _set_aside_test_pages(manifest.pages, plan)
+            sheets.flush()
+        (out / REVIEW).mkdir()
+        for sheet in Path(review).iterdir():
+            shutil.move(sheet, out / REVIEW)
     return manifest
+
+
+def _add_page(
+    file: Path, name: str, domain: str, plan: Plan, browser: Browser, curator: Curator, writer: TaskSetWriter
+) -> PageReport:
+    picture = None
+    try:
+        imported = import_page(file, browser)
+        page = Page(name, domain, imported.workspace)
+        snapshot = browser.render_cached(page.workspace)
+        picture = snapshot.pixels
+        notes = curator.check(page, snapshot)
+        tasks = _draw(page, plan, browser)
+    except PageError as error:
+        writer.manifest.skipped.append(Skipped(name=name, reason=str(error)))
+        return PageReport(file, 0, [str(error)], picture)
+    curator.keep(page, snapshot)
+    writer.add(page, tasks)
+    return PageReport(file, len(tasks), notes + _shortfalls(tasks, imported.unreachable, plan), picture)
 
 
 def _is_page(file: Path, folder: Path) -> bool:
