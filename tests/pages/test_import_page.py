@@ -60,7 +60,7 @@ def test_used_rules_are_inlined_in_cascade_order_and_the_rest_dropped(freeze):
                 @media (max-width: 600px) { p { color: lime } }
                 @media (min-width: 600px) { p { padding: 1px } }
                 @keyframes idle { to { top: 0 } }""",
-            "css/more/b.css": "@import '../a.css'; p { color: teal }",
+            "css/more/b.css": "@import '../a.css?v=2'; p { color: teal }",
             "css/print.css": "p { color: olive }",
         },
     )
@@ -80,11 +80,13 @@ def test_used_rules_are_inlined_in_cascade_order_and_the_rest_dropped(freeze):
 
 MODERN_CSS = {
     "layers": "@layer a, b; @layer b { p { background: red } } @layer a { p { background: blue } }",
-    "unnamed layer": "@layer { p { background: red !important } @media all { p { background: blue !important } } }",
+    "unnamed layer": "@layer { main p { background: red } @media all { p { background: blue } } }",
     "nesting": "main { & > p { background: red; @media (min-width: 9px) { height: 99px } } }",
-    "container": "main { container: a / inline-size } @container a (width > 9px) { p { background: red } }",
+    "container": "p { margin: 0 } main { container: a / inline-size }"
+    " @container a (width > 9px) { p { background: red } }",
     "scope": "@scope (main) { p { background: red } }",
-    "property": "@property --a { syntax: '<color>'; inherits: false; initial-value: red } p { background: var(--a) }",
+    "property": "@property --a { syntax: '<color>'; inherits: false; initial-value: red }"
+    " p { background: var(--a) }",
     "animation": "@keyframes a { to { background: var(--a) } } p { --a: red; animation: a 1s forwards }",
     "variable names": r"p { --a\.5: red; --é: 99px; background: var(--a\.5); height: var(--é) }",
     "escaped class": r".md\:w-1\/2 { background: red }",
@@ -115,7 +117,8 @@ def test_pictures_become_assets(freeze):
         "<svg><image href=img/svg.png /></svg><svg><use href='img/sprite.svg#a'/></svg>",
         {
             **files,
-            "css/a.css": "p { background: url('../img/sheet.png') } .absent { background: url(../img/unused.png) }",
+            "css/a.css": "p { background: url('../img/sheet.png') }"
+            " .absent { background: url(../img/unused.png) }",
             "img/unused.png": png(99),
             "img/sprite.svg": SPRITE,
         },
@@ -137,7 +140,8 @@ def test_only_the_fonts_that_were_loaded_are_kept(freeze):
     font = Path(
         subprocess.check_output(["fc-match", "--format", "%{file}", "monospace"], text=True)
     ).read_bytes()
-    css = """@font-face { font-family: "Own Face"; src: url(a.eot); src: url(no.woff2), url(a.ttf), url(b.ttf) }
+    css = """@font-face { font-family: "Own Face"; src: url(a.eot);
+            src: url(no.woff2), url(a.ttf), url(b.ttf) }
         @font-face { font-family: Idle; src: url(b.ttf) } p { font: 60px "Own Face" }"""
     page = freeze(START + f"<style>{css}</style><p>Some text", {"a.ttf": font, "b.ttf": b"b", "a.eot": b"a"})
     assert contents(page) == {font}
@@ -147,12 +151,14 @@ def test_only_the_fonts_that_were_loaded_are_kept(freeze):
 
 def test_the_page_is_frozen_after_its_scripts(freeze):
     files = {
-        "main.mjs": "import { word } from './word.js'; document.body.append(word, await (await fetch('a.json')).json())",
+        "main.mjs": "import { word } from './word.js';"
+        " document.body.append(word, await (await fetch('a.json')).json())",
         "word.js": "export const word = 'module '",
         "a.json": '"fetched "',
     }
     html = """<style></style><body onclick="go()"><!-- note --><noscript>Enable scripts</noscript>
-        <input><input type=checkbox><select><option>a<option>b</select><script type=module src=main.mjs></script>
+        <input><input type=checkbox><select><option>a<option>b</select>
+        <script type=module src=main.mjs></script>
         <script>
           alert("ignored");
           document.styleSheets[0].insertRule("body { background: tan }");
@@ -166,7 +172,8 @@ def test_the_page_is_frozen_after_its_scripts(freeze):
     assert "module fetched late" in frozen
     assert all(part in frozen for part in ["background: tan", 'value="typed"', 'checked=""', 'selected="">b'])
     assert [word for word in ["script", "onclick", "note"] if word in frozen] == []
-    assert (page.difference, contents(page)) == (0, set())
+    assert contents(page) == set()
+    assert page.difference < 1e-4  # Appended texts become one, which moves a glyph by part of a pixel.
 
 
 def test_canvases_and_frames_become_pictures(freeze):

@@ -15,7 +15,8 @@ def readable(browser, tmp_path):
     def attempt(urls):
         page = tmp_path / FOLDER / "index.html"
         page.write_text(f"""<p>text</p><script>
-            {urls}.forEach(async (url, n) => document.body.append(`[${{n}} ${{await (await fetch(url)).text()}}]`));
+            {urls}.forEach(async (url, n) =>
+                document.body.append(`[${{n}} ${{await (await fetch(url)).text()}}]`));
         </script>""")
         html = import_page(page, browser).workspace.html
         return [url for index, url in enumerate(urls) if f"[{index} content]" in html]

@@ -12,6 +12,10 @@ from web2code_gym.pages.importing.local_site import LocalSite
 from web2code_gym.workspace import content_hash
 
 _LONGEST_INLINE_URI = 400
+# Saved pages hold pictures and fonts without a suffix, which Chromium knows by their first bytes.
+_PICTURE_OR_FONT = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftypavi|wOF[F2]|OTTO|\x00\x01\x00\x00", re.S
+)
 
 
 class Assets:
@@ -53,6 +57,9 @@ class Assets:
             return self.add(
                 "embedded" + (MEDIA_TYPES.guess_extension(resource.media_type) or ""), resource.body
             )
+        # A task set gets shared, so a stray reference must not copy a private file into it.
+        if not (resource.media_type.startswith(("image/", "font/")) or _PICTURE_OR_FONT.match(resource.body)):
+            return reference
         fragment = urlsplit(url).fragment
         return self.add(self._path(url) or "", resource.body) + (fragment and f"#{fragment}")
 

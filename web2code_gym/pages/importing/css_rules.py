@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import tinycss2
@@ -25,6 +26,7 @@ class SheetReader:
     def __init__(self, assets: Assets, page_encoding: str) -> None:
         self._assets = assets
         self._encoding = webencodings.lookup(page_encoding)
+        self._unnamed = count(1)
 
     def read(self, sheet: dict[str, str]) -> Iterator[FlatRule]:
         """`sheet` is one entry of what prepare.js returns."""
@@ -51,7 +53,8 @@ class SheetReader:
                     yield from self._import(node.prelude, wrappers, urls)
             elif keyword in GROUP_RULES and node.content is not None:
                 header = f"@{keyword} {spell(node.prelude)}".strip()
-                if keyword == "layer" and header != "@layer":
+                if keyword == "layer":
+                    header = self._layer(spell(node.prelude))
                     # Keeps the layer's rank even if none of its rules is used.
                     yield FlatRule(wrappers, tinycss2.parse_one_rule(header + ";"), urls[-1])
                 yield from self._flatten(tinycss2.parse_rule_list(node.content), (*wrappers, header), urls)
@@ -68,11 +71,15 @@ class SheetReader:
             name = getattr(token, "lower_name", None) or getattr(token, "lower_value", None)
             if name in ("layer", "supports"):
                 argument = spell(getattr(token, "arguments", []))
-                wrappers += (f"@layer {argument}".strip() if name == "layer" else f"@supports ({argument})",)
+                wrappers += (self._layer(argument) if name == "layer" else f"@supports ({argument})",)
                 conditions.remove(token)
         if media := spell(conditions):
             wrappers += (f"@media {media}",)
         yield from self._load(absolute(reference, urls[-1]), wrappers, urls)
+
+    def _layer(self, name: str) -> str:
+        """Flat rules reopen their layer, which only a named one allows."""
+        return f"@layer {name or f'layer-{next(self._unnamed)}'}"
 
 
 def url_in(token: Token, *, strings: bool = False) -> str | None:

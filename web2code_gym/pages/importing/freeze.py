@@ -8,6 +8,7 @@ import imagecodecs
 import numpy as np
 import orjson
 import tinycss2
+import webencodings
 
 from web2code_gym.browser import Box, Browser, Pixels, Snapshot
 from web2code_gym.browser.site import Resource
@@ -25,6 +26,7 @@ _SERIALISE = files(__package__).joinpath("serialise.js").read_text(encoding="utf
 # Text drawn on a layer of its own, or a canvas scaled as a picture, differs slightly at its edges.
 _CHANNEL_TOLERANCE = 48
 _MOST_DIFFERENT = 0.002
+_SNIFFED_BYTES = 512
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def import_page(file: Path, browser: Browser) -> ImportedPage:
     site = LocalSite(file)
     try:
         original, workspace, unreachable = browser.visit(
-            site, site.page_path, html, lambda tab: _freeze(tab, site, Resource(html, "text/html"))
+            site, site.page_path, _as_declared(html), lambda tab: _freeze(tab, site, html)
         )
     except RecursionError:
         raise PageError("The page's CSS is nested too deeply.") from None
@@ -60,18 +62,32 @@ def _read(file: Path) -> bytes:
     try:
         if (size := file.stat().st_size) > MAX_SOURCE_FILE_BYTES:
             raise PageError(f"The file has {size:,} bytes; the limit is {MAX_SOURCE_FILE_BYTES:,}.")
-        return file.read_bytes()
+        if not file.is_file():
+            raise PageError("The file can't be read: it is a folder, a pipe or a device.")
+        html = file.read_bytes()
     except OSError as error:
         raise PageError(f"The file can't be read: {error.strerror}.") from None
+    if "\0" in webencodings.decode(html[:_SNIFFED_BYTES], "utf-8")[0]:
+        raise PageError("The file is not HTML text in an encoding that browsers read. Save it as UTF-8.")
+    return html
 
 
-def _freeze(tab: Tab, site: LocalSite, source: Resource) -> tuple[Pixels, Workspace, list[str]]:
+def _as_declared(html: bytes) -> bytes:
+    """Makes an ASCII page's declaration count, for its stylesheets and scripts, and for ISO-2022-JP.
+
+    All that is valid UTF-8 is served as UTF-8, so the page gets a comment that is not.
+    """
+    return b"<!--\xff-->" + html if html.isascii() and b"charset" in html.lower() else html
+
+
+def _freeze(tab: Tab, site: LocalSite, source: bytes) -> tuple[Pixels, Workspace, list[str]]:
     original = tab.screenshot()
     if (original == original[0, 0]).all():
         raise PageError("The page renders blank.")
     tab.stop_scripts()
     page = orjson.loads(tab.evaluate(_PREPARE))
-    if page["garbled"] and source.charset is None and page["encoding"] != "UTF-16LE":
+    unicode = Resource(source, "text/html").charset or page["encoding"].startswith("UTF-16")
+    if page["garbled"] and not unicode:
         raise PageError(f"The file is not in {page['encoding']}, the encoding it declares. Save it as UTF-8.")
     assets = Assets(site, tab.host)
     for url in page["links"]:
@@ -82,13 +98,15 @@ def _freeze(tab: Tab, site: LocalSite, source: Resource) -> tuple[Pixels, Worksp
             return assets.adopt(value, page["base"])
         if kind == "style":
             tokens = tinycss2.parse_component_value_list(value)
-            return tinycss2.serialize(adopt_urls(tokens, assets, page["base"])) if "url(" in value else value
+            before = tinycss2.serialize(tokens)
+            after = tinycss2.serialize(adopt_urls(tokens, assets, page["base"]))
+            return value if after == before else after
         still = Snapshot(original, []).crop(Box(*map(int, value)))
         return assets.add("frame.png", bytes(imagecodecs.png_encode(still))) if still.size else ""
 
     values = [rewritten(kind, value) for kind, value in page["references"]]
     reader = SheetReader(assets, page["encoding"])
     rules = [rule for sheet in page["sheets"] for rule in reader.read(sheet)]
-    css = UsedCss(tab, assets, page["fonts"]).write(rules, " ".join(values))
+    css = UsedCss(tab, assets, page["fonts"]).write(rules, values)
     html = tab.evaluate(_SERIALISE, values, css)
     return original, Workspace.of_page(html, assets.files), sorted(assets.unreachable)

@@ -1,10 +1,11 @@
 """Writes out the rules that style a page at the task's viewport, one a line."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 import tinycss2
+from tinycss2.serializer import serialize_identifier
 
 from web2code_gym.browser.tab import Tab
 from web2code_gym.pages.css import Token, spell, split_commas, subject_selector
@@ -27,7 +28,8 @@ _ASK = """(questions) => {
     }
   });
 }"""
-_NAME = re.compile(r"[\w-]+")
+# A query knows no sheet's prefixes, so it is asked for any namespace.
+_NAMESPACE = re.compile(r"[\w-]+\|(?![=|])")
 # Icon-font characters, which can't be read or typed, and anything that would close the <style>.
 _ESCAPED = re.compile(r"[\ue000-\uf8ff]|<(?=/style)", re.IGNORECASE)
 _Question = tuple[str, str]
@@ -40,7 +42,7 @@ class UsedCss:
         self._fonts = {_family(name) for name in loaded_fonts}
         self._yes: set[_Question] = set()
 
-    def write(self, rules: Sequence[FlatRule], inline_styles: str) -> str:
+    def write(self, rules: Sequence[FlatRule], inline_styles: Sequence[str]) -> str:
         self._ask(question for rule in rules for question in _conditions(rule))
         live = [rule for rule in rules if self._yes.issuperset(_conditions(rule))]
         self._ask(_matches(selector) for rule in live for selector in _selectors(rule))
@@ -72,7 +74,7 @@ class UsedCss:
             return f"{', '.join(self._used_selectors(rule))} {{ {' '.join(items)} }}" if items else ""
         if node.lower_at_keyword == "font-face":
             return self._font_face(body, rule.base)
-        if node.lower_at_keyword.endswith("keyframes") and spell(node.prelude).strip("\"'") not in named:
+        if node.lower_at_keyword.endswith("keyframes") and named.isdisjoint(_words(node.prelude)):
             return ""
         return "" if node.lower_at_keyword == "page" else self._item(node, rule.base)
 
@@ -87,7 +89,7 @@ class UsedCss:
     def _item(self, item: Token, base: str) -> str:
         if item.type == "declaration":
             value = spell(adopt_urls(item.value, self._assets, base))
-            return f"{item.name}: {value}{' !important' * item.important};"
+            return f"{serialize_identifier(item.name)}: {value}{' !important' * item.important};"
         head = (f"@{item.at_keyword} " if item.type == "at-rule" else "") + spell(item.prelude)
         if item.content is None:
             return f"{head};"
@@ -116,11 +118,11 @@ def _selectors(rule: FlatRule) -> list[list[Token]]:
 
 
 def _matches(selector: list[Token]) -> _Question:
-    return "matches", subject_selector(selector)
+    return "matches", _NAMESPACE.sub("*|", subject_selector(selector))
 
 
 def _supports(declaration: Token) -> _Question:
-    return "supports", f"({declaration.name}: {spell(declaration.value)})"
+    return "supports", f"({serialize_identifier(declaration.name)}: {spell(declaration.value)})"
 
 
 def _conditions(rule: FlatRule) -> list[_Question]:
@@ -128,25 +130,37 @@ def _conditions(rule: FlatRule) -> list[_Question]:
     conditions = [(kind, text) for kind, _, text in headers if kind in ("media", "supports")]
     if rule.node.type == "qualified-rule":
         # One selector that the browser does not know voids the whole rule.
-        conditions.append(("parses", spell(rule.node.prelude)))
+        conditions.append(("parses", _NAMESPACE.sub("*|", spell(rule.node.prelude))))
     return conditions
 
 
-def _names_in_use(rules: Sequence[FlatRule], bodies: Sequence[list[Token]], inline_styles: str) -> set[str]:
+def _names_in_use(
+    rules: Sequence[FlatRule], bodies: Sequence[list[Token]], inline_styles: Sequence[str]
+) -> set[str]:
     """Every word that the page's values mention, followed through its variables."""
     variables: dict[str, list[str]] = {}
-    pending = _NAME.findall(inline_styles)
-    for rule, body in zip(rules, bodies, strict=True):
-        pending += _NAME.findall(" ".join(rule.wrappers))
+    texts = {*inline_styles, *(wrapper for rule in rules for wrapper in rule.wrappers)}
+    pending = [word for text in texts for word in _words(tinycss2.parse_component_value_list(text))]
+    for body in bodies:
         for item in body:
             if item.type == "declaration":
-                words = _NAME.findall(spell(item.value))
+                words = _words(item.value)
                 (variables.setdefault(item.name, []) if item.name.startswith("--") else pending).extend(words)
             elif item.type != "error":
-                pending += _NAME.findall(item.serialize())
+                pending += _words([*item.prelude, *(item.content or [])])
     named: set[str] = set()
     while pending:
         name = pending.pop()
         named.add(name)
         pending += variables.pop(name, [])
     return named
+
+
+def _words(tokens: Sequence[Token]) -> Iterator[str]:
+    for token in tokens:
+        if token.type in ("ident", "string"):
+            yield token.value
+        elif token.type == "function":
+            yield from _words(token.arguments)
+        elif token.type.endswith("block"):
+            yield from _words(token.content)
