@@ -1,5 +1,15 @@
-"""SmolVLM behind a real `transformers serve`. Run as a script, it only downloads the model."""
+"""SmolVLM behind a real `transformers serve` on loopback.
 
+`python tests/models/small_model.py` downloads the model. With a port after it, it also serves it.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -7,9 +17,52 @@ from huggingface_hub import snapshot_download
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
-def download() -> Path:
+def download():
     return Path(snapshot_download(MODEL, allow_patterns=["*.json", "*.txt", "model.safetensors"]))
+
+
+@contextmanager
+def serving(port=0):
+    """Yields the base URL, once the server answers."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _copy_without_image_splitting(download(), Path(scratch, MODEL))
+        command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device", "cpu"]
+        # bfloat16 crawls on a processor that has no instructions for it.
+        command += ["--dtype", "float32", "--host", "127.0.0.1", "--port", str(port)]
+        environment = {**os.environ, "HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
+        log = Path(scratch, "log")
+        with log.open("wb") as out:
+            server = subprocess.Popen(command, cwd=scratch, env=environment, stdout=out, stderr=out)
+        try:
+            yield f"{_address(server, log)}/v1"
+        finally:
+            server.kill()
+            server.wait()
+
+
+def _copy_without_image_splitting(source, folder):
+    """Splitting turns each picture into a dozen or more."""
+    folder.mkdir(parents=True)
+    for file in source.iterdir():
+        if file.name == "preprocessor_config.json":
+            changes = {"do_image_splitting": False, "size": {"longest_edge": 512}}
+            (folder / file.name).write_text(json.dumps(json.loads(file.read_bytes()) | changes))
+        else:
+            (folder / file.name).symlink_to(file)
+
+
+def _address(server, log):
+    while not (found := re.search(r"running on (http://127\.0\.0\.1:\d+) ", log.read_text(errors="replace"))):
+        try:
+            server.wait(0.2)
+        except subprocess.TimeoutExpired:
+            continue
+        raise RuntimeError(f"transformers serve ended:\n{log.read_text(errors='replace')}")
+    return found[1]
 
 
 if __name__ == "__main__":
     download()
+    if sys.argv[1:]:
+        with serving(sys.argv[1]) as url:
+            input(f"Serving {MODEL} at {url}. Enter stops it.\n")
