@@ -1,33 +1,67 @@
-"""Recent renders, found by content and shared by all environments in a process."""
+"""Recent renders, found by content and shared by all environments in a process.
+
+They lie in a private temporary database. It takes no memory to speak of, and it ends with the process, so
+no render outlives the fonts and the Chromium that made it.
+"""
 
 import os
+import sqlite3
 import threading
+from contextlib import suppress
 
 from cachetools import LRUCache
 
-from web2code_gym.browser.snapshot import Snapshot
+from web2code_gym.browser.snapshot import Recording, Snapshot
 from web2code_gym.workspace import Workspace
 
-_BYTES = 96_000_000
-_BYTES_PER_ELEMENT = 700
+_BYTES = 256_000_000
 
 
-def _size(snapshot: Snapshot) -> int:
-    return snapshot.pixels.nbytes + _BYTES_PER_ELEMENT * len(snapshot.layout)
+class _Store(LRUCache[str, int]):
+    """Digest -> bytes taken. Evicting an entry deletes its row."""
+
+    def __init__(self) -> None:
+        super().__init__(_BYTES, lambda size: size)
+        self.database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        self.database.execute("CREATE TABLE renders (digest PRIMARY KEY, png, dom)")
+
+    def popitem(self) -> tuple[str, int]:
+        digest, size = super().popitem()
+        self.database.execute("DELETE FROM renders WHERE digest = ?", (digest,))
+        return digest, size
 
 
-_snapshots: LRUCache[str, Snapshot] = LRUCache(_BYTES, _size)
+# A forked child starts its own store and leaves its parent's open, since closing could write to it.
+_stores: dict[int, _Store] = {}
 _lock = threading.Lock()
 os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
-def find(workspace: Workspace) -> Snapshot | None:
+def _store() -> _Store:
+    if os.getpid() not in _stores:
+        _stores[os.getpid()] = _Store()
+    return _stores[os.getpid()]
+
+
+def holds(workspace: Workspace) -> bool:
     with _lock:
-        return _snapshots.get(workspace.digest)
+        return _store().get(workspace.digest) is not None
+
+
+def find(workspace: Workspace) -> Snapshot | None:
+    if not holds(workspace):
+        return None
+    with _lock:
+        query = "SELECT png, dom FROM renders WHERE digest = ?"
+        row = _store().database.execute(query, (workspace.digest,)).fetchone()
+    return Snapshot.of(Recording(*row)) if row else None
 
 
 def keep(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
-    if _size(snapshot) <= _BYTES:
-        with _lock:
-            _snapshots[workspace.digest] = snapshot
+    png, dom = snapshot.recording
+    # A full disk makes a run slower; it must not end it.
+    with _lock, suppress(sqlite3.OperationalError):
+        if (size := len(png) + len(dom)) <= _BYTES:
+            _store().database.execute("REPLACE INTO renders VALUES (?, ?, ?)", (workspace.digest, png, dom))
+            _store()[workspace.digest] = size
     return snapshot

@@ -1,17 +1,25 @@
 """What one render records: pixels, and where each element lies."""
 
 import math
+import mmap
+import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import imagecodecs
 import numpy as np
+import orjson
 from numpy.typing import NDArray
+
+from web2code_gym.browser.paint import Paint, read_paint
 
 Pixels = NDArray[np.uint8]
 VIEWPORT_WIDTH = 1280
 VIEWPORT_HEIGHT = 720
 _ELEMENT_NODE, _TEXT_NODE = 1, 3
+_PNG_COLOUR_TYPE, _RGBA = 25, 6
+_TALL_PAGE_BYTES = 10_000_000
 
 
 class Box(NamedTuple):
@@ -70,10 +78,25 @@ Layout = list[Element]
 """A page's elements in document order."""
 
 
+class Recording(NamedTuple):
+    """A render as Chromium reported it."""
+
+    png: bytes = b""
+    dom: bytes = b""
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     pixels: Pixels
     layout: Layout
+    recording: Recording = field(default_factory=Recording, repr=False)
+
+    @classmethod
+    def of(cls, recording: Recording) -> "Snapshot":
+        return cls(decode_png(recording.png), read_layout(orjson.loads(recording.dom)), recording)
+
+    def paint(self) -> Paint:
+        return read_paint(orjson.loads(self.recording.dom))
 
     @property
     def page(self) -> Box:
@@ -91,6 +114,22 @@ class Snapshot:
 
     def looks_like(self, other: "Snapshot") -> bool:
         return self is other or np.array_equal(self.pixels, other.pixels)
+
+
+def png_size(png: bytes) -> tuple[int, ...]:
+    return struct.unpack_from(">16xII", png)
+
+
+def decode_png(png: bytes) -> Pixels:
+    width, height = png_size(png)
+    shape = height, width, 4 if png[_PNG_COLOUR_TYPE] == _RGBA else 3
+    size = math.prod(shape)
+    # The C heap would keep the room of a few tall pages for good; a mapping is given back.
+    room = np.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), np.uint8) if size > _TALL_PAGE_BYTES else None
+    decoded = imagecodecs.png_decode(png, out=None if room is None else room.reshape(shape))
+    pixels: Pixels = np.ascontiguousarray(decoded[..., :3])
+    pixels.flags.writeable = False
+    return pixels
 
 
 def ancestors(layout: Layout, index: int) -> Iterator[int]:

@@ -4,15 +4,23 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-import imagecodecs
-import numpy as np
 import orjson
 import pybase64
 
 from web2code_gym.browser.devtools import BrowserFailure, Json, PageFailure
 from web2code_gym.browser.launch import Chromium
+from web2code_gym.browser.paint import STYLES
 from web2code_gym.browser.site import Resource, Site
-from web2code_gym.browser.snapshot import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Pixels, Snapshot, read_layout
+from web2code_gym.browser.snapshot import (
+    VIEWPORT_HEIGHT,
+    VIEWPORT_WIDTH,
+    Pixels,
+    Recording,
+    Snapshot,
+    decode_png,
+    png_size,
+    read_layout,
+)
 from web2code_gym.errors import PageError
 from web2code_gym.limits import MAX_ELEMENTS, MAX_PAGE_HEIGHT, MAX_PAGE_WIDTH
 
@@ -20,6 +28,7 @@ _SETTLE = files(__package__).joinpath("settle.js").read_text(encoding="utf-8")
 _CLOCK = files(__package__).joinpath("clock.js").read_text(encoding="utf-8")
 _SCRIPT_MILLISECONDS = 5000
 _SCRIPT_SLICE_MILLISECONDS = 250
+_REWRITES_BETWEEN_SWEEPS = 8
 
 _OWN_FILES = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
 # Without allow-scripts, the sandbox also stops meta refresh and autoplay.
@@ -56,7 +65,7 @@ class Tab:
         self._entry: Resource | None = None
         self._loaded = False
         self._loading: set[str] = set()
-        self._world = 0
+        self._world = self._rewrites = 0
         self._size = self._shown_size = (VIEWPORT_WIDTH, VIEWPORT_HEIGHT)
         self.document_settings: str | None = None
         """What the last page has set on the document for good. None if no page may follow it there."""
@@ -100,6 +109,8 @@ class Tab:
         if error := self._call("Page.navigate", url=f"https://{self.host}/{quote(path)}").get("errorText"):
             raise BrowserFailure(f"Chromium did not open the page: {error}")
         self._wait_for_load()
+        if self._rewrites >= _REWRITES_BETWEEN_SWEEPS:
+            self._sweep()
         # A world of our own, where the page's names and scripts can't shadow the DOM's.
         self._world = self._call("Page.createIsolatedWorld", frameId=self._frame)["executionContextId"]
         if self._scripts:
@@ -108,6 +119,7 @@ class Tab:
     def rewrite(self, html: str) -> None:
         """Replaces the open document's content, which keeps its pictures and fonts decoded."""
         self._loaded = False
+        self._rewrites += 1
         self._call("Page.setDocumentContent", frameId=self._frame, html=html)
         self._wait_for_load()
 
@@ -136,11 +148,18 @@ class Tab:
         """The settled page."""
         capture = self._start_capture()
         # The renderer lists the layout while the browser process encodes the picture.
-        layout = read_layout(self._call("DOMSnapshot.captureSnapshot", computedStyles=[]))
-        return Snapshot(self._finish_capture(capture), layout)
+        dom = self._call("DOMSnapshot.captureSnapshot", computedStyles=STYLES, includePaintOrder=True)
+        layout, png = read_layout(dom), self._finish_capture(capture)
+        return Snapshot(decode_png(png), layout, Recording(png, orjson.dumps(dom)))
 
     def screenshot(self) -> Pixels:
-        return self._finish_capture(self._start_capture())
+        return decode_png(self._finish_capture(self._start_capture()))
+
+    def _sweep(self) -> None:
+        """Frees earlier documents and their decoded pictures, which Chromium would keep by the 100 MB."""
+        self._rewrites = 0
+        self._call("HeapProfiler.collectGarbage")
+        self._connection.call("Memory.simulatePressureNotification", {"level": "critical"})
 
     def _start_capture(self) -> int:
         width, height = self._size
@@ -153,16 +172,14 @@ class Tab:
             self._shown_size = self._size
         return self._connection.start("HeadlessExperimental.beginFrame", {"screenshot": _PNG}, self._session)
 
-    def _finish_capture(self, capture: int) -> Pixels:
+    def _finish_capture(self, capture: int) -> bytes:
         while True:
             answer = self._connection.result(capture)
             # The first frames after a navigation or a resize can come without a picture.
-            if png := answer.get("screenshotData") or answer.get("data"):
-                pixels: Pixels = imagecodecs.png_decode(pybase64.b64decode(png, validate=True))
-                if pixels.shape[1::-1] == self._size:
-                    pixels = np.ascontiguousarray(pixels[..., :3])
-                    pixels.flags.writeable = False
-                    return pixels
+            if encoded := answer.get("screenshotData") or answer.get("data"):
+                png = pybase64.b64decode(encoded, validate=True)
+                if png_size(png) == self._size:
+                    return png
             capture = self._start_capture()
 
     def _run_scripts(self) -> None:

@@ -5,21 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from cachetools import LRUCache
 
-from web2code_gym.browser import Browser, Snapshot, cache
+from web2code_gym.browser import Browser, Snapshot
 from web2code_gym.corruption.injection import SURROUNDINGS
 from web2code_gym.corruption.locating import follow_box, sound_box
 from web2code_gym.envs.observation import Observation, observe
+from web2code_gym.envs.renders import Renders
 from web2code_gym.envs.settings import Settings
 from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PageError, PatchError
 from web2code_gym.rewards import paper_score
-from web2code_gym.workspace import Workspace, apply_edits, apply_patch
-
-# The turn's target, its corrupted page, the page it began with, the last output and the new one.
-_SNAPSHOTS_IN_HAND = 5
+from web2code_gym.workspace import apply_edits, apply_patch
 
 
 @dataclass(frozen=True)
@@ -34,30 +31,29 @@ class Outcome:
 class Referee:
     def __init__(self, settings: Settings, browser: Browser) -> None:
         self._settings = settings
-        self._browser = browser
-        self._in_hand: LRUCache[str, Snapshot] = LRUCache(_SNAPSHOTS_IN_HAND)
+        self.renders = Renders(browser)
 
     def prepare(self, state: State) -> None:
-        """Renders the episode's true pages now, so that a step renders only the policy's."""
-        self._in_hand.clear()
-        for stage in state.task.stages[: state.turns - state.turn + 1]:
-            self._browser.render_cached(stage)
+        self.renders.begin(state.task.stages[: state.turns - state.turn + 1])
 
     def judge(self, state: State, patch: str, watch: Stopwatch) -> Outcome:
         if not isinstance(patch, str):
             raise TypeError(f"An action is the text of a patch, not {type(patch).__name__}.")
-        with watch.phase("render"):
-            sound, broken = self._true(state.sound), self._true(state.broken)
         try:
             with watch.phase("patch"):
                 page = apply_patch(state.current, patch)
             with watch.phase("render"):
-                output, feedback = self._own(page), ""
+                output, feedback = self.renders.own(page), ""
         except PatchError as error:
-            page, output, feedback = state.current, self._own(state.current), str(error)
+            page, output, feedback = state.current, self.renders.own(state.current), str(error)
         except PageError as error:
-            page, output, feedback = state.current, self._own(state.current), f"{error} The patch was undone."
+            page, output, feedback = (
+                state.current,
+                self.renders.own(state.current),
+                f"{error} The patch was undone.",
+            )
         with watch.phase("score"):
+            sound, broken = self.renders.true(state.sound), self.renders.true(state.broken)
             paper = paper_score(sound.pixels, broken.pixels, output.pixels)
         penalty = self._settings.invalid_penalty if feedback else 0.0
         return Outcome(
@@ -79,19 +75,23 @@ class Referee:
         return None
 
     def observe(self, state: State, feedback: str) -> Observation:
-        sound, broken, page = self._true(state.sound), self._true(state.broken), self._own(state.current)
+        sound, broken, page = (
+            self.renders.true(state.sound),
+            self.renders.true(state.broken),
+            self.renders.own(state.current),
+        )
         box = follow_box(state.step, sound, broken, page)
         reference = (sound, sound_box(state.step, sound)) if self._settings.reference else None
         return observe(state.current.html, feedback, page, box, reference)
 
     def _is_exact(self, state: State) -> bool:
         """The page looks like the target, but for damage that the turn began with."""
-        output = self._own(state.current)
-        if output.looks_like(self._true(state.sound)):
+        output = self.renders.own(state.current)
+        if output.looks_like(self.renders.true(state.sound)):
             return True
         with suppress(PageError):
             mended = apply_edits(state.start.html, state.repairs(state.start))
-            return output.looks_like(self._own(state.start.with_html(mended)))
+            return output.looks_like(self.renders.own(state.start.with_html(mended)))
         return False
 
     def _is_mended(self, state: State) -> bool:
@@ -100,7 +100,11 @@ class Referee:
             return False
         if not state.repairs(state.current):
             return True
-        sound, broken, page = self._true(state.sound), self._true(state.broken), self._own(state.current)
+        sound, broken, page = (
+            self.renders.true(state.sound),
+            self.renders.true(state.broken),
+            self.renders.own(state.current),
+        )
         if page.looks_like(sound):
             return True
         wanted = sound.crop(sound_box(state.step, sound).grown(SURROUNDINGS))
@@ -111,14 +115,3 @@ class Referee:
 
         # A target that only moved within empty space looks the same, mended or not.
         return shows_wanted(page) and not shows_wanted(broken)
-
-    def _true(self, page: Workspace) -> Snapshot:
-        if page.digest not in self._in_hand:
-            self._in_hand[page.digest] = self._browser.render_cached(page)
-        return self._in_hand[page.digest]
-
-    def _own(self, page: Workspace) -> Snapshot:
-        """A policy's pages stay out of the shared cache, where they would push out true ones."""
-        if page.digest not in self._in_hand:
-            self._in_hand[page.digest] = cache.find(page) or self._browser.render(page)
-        return self._in_hand[page.digest]

@@ -1,0 +1,225 @@
+"""What the page says it paints: lines of text, and boxes with a surface or a picture.
+
+These are claims. A policy's page can list text that nobody sees, so scores hold them against the pixels.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+Rect = tuple[float, float, float, float]
+"""Left, top, right, bottom."""
+
+_EVERYWHERE: Rect = (-1e9, -1e9, 1e9, 1e9)
+_PICTURES = {"img", "svg", "canvas", "video", "iframe", "embed", "object", "progress", "meter"}
+_FIELDS = {"input", "select", "textarea"}
+_LEAST_OPACITY = 0.02
+_UNVEILED = ("none", "none", "none", "auto")
+_ALPHA = re.compile(r"(?:rgba\(.*,|/)\s*([\d.e-]+)\)")
+_NUMBER = re.compile(r"\d*\.?\d+")
+_ELEMENT_NODE = 1
+_SPACE = " ".encode("utf-16-le")
+
+
+class _Style(NamedTuple):
+    fill_color: str
+    background_color: str
+    background_image: str
+    border_width: str
+    border_radius: str
+    box_shadow: str
+    outline_style: str
+    opacity: str
+    visibility: str
+    overflow_x: str
+    position: str
+    display: str
+    font_size: str
+    font_weight: str
+    font_style: str
+    font_family: str
+    clip_path: str
+    filter: str
+    mask_image: str
+    clip: str
+
+
+STYLES = ["-webkit-text-fill-color", *(name.replace("_", "-") for name in _Style._fields[1:])]
+
+
+@dataclass(slots=True)
+class Text:
+    element: int
+    """Its element's position in the layout."""
+    order: tuple[int, int]
+    """Later is painted on top."""
+    lines: list[Rect]
+    text: str
+    colour: tuple[float, ...] | None
+    """Red, green, blue and alpha; None for a colour outside sRGB's notation."""
+    size: float
+    face: tuple[str, ...]
+    flow: int
+    """The same for all text that shares lines."""
+    veiled: bool
+    """Under a filter, mask or clipping path, which may leave nothing of it."""
+
+
+@dataclass(slots=True)
+class Surface:
+    element: int
+    order: tuple[int, int]
+    rect: Rect
+    radius: float
+    opaque: bool
+    picture: bool
+    """Its inside is content, such as an image, an icon or a form field."""
+
+
+class Paint(NamedTuple):
+    texts: list[Text]
+    surfaces: list[Surface]
+
+
+class _Context(NamedTuple):
+    """What a node hands down to its children."""
+
+    element: int = 0
+    opacity: float = 1.0
+    clip: Rect = _EVERYWHERE
+    positioned_clip: Rect = _EVERYWHERE
+    """What clips an absolutely positioned child."""
+    in_drawing: bool = False
+    veiled: bool = False
+    flow: int = 0
+
+
+def read_paint(capture: dict[str, Any]) -> Paint:
+    """Takes the answer of `DOMSnapshot.captureSnapshot` with `STYLES` and paint order."""
+    strings = [*capture["strings"], ""]
+    document = capture["documents"][0]
+    nodes, placed, lines = document["nodes"], document["layout"], document["textBoxes"]
+    objects: dict[int, list[int]] = {}
+    for index, node in enumerate(placed["nodeIndex"]):
+        objects.setdefault(node, []).append(index)
+    lines_of: dict[int, list[tuple[list[float], int, int]]] = {}
+    for index, *line in zip(
+        lines["layoutIndex"], lines["bounds"], lines["start"], lines["length"], strict=True
+    ):
+        lines_of.setdefault(index, []).append((line[0], line[1], line[2]))
+
+    pseudo_elements = set(nodes["pseudoType"]["index"])
+    paint, contexts, elements = Paint([], []), [_Context()], -1
+    styles: dict[tuple[int, ...], _Style] = {}
+    for node, parent in enumerate(nodes["parentIndex"]):
+        context = contexts[parent + 1]
+        is_element = nodes["nodeType"][node] == _ELEMENT_NODE
+        if is_element and node not in pseudo_elements:
+            elements += 1
+            context = _Context(elements, *context[1:])
+        for rank, index in enumerate(objects.get(node, ())):
+            if not (key := tuple(placed["styles"][index])):
+                continue
+            style = styles.get(key) or styles.setdefault(key, _Style(*(strings[each] for each in key)))
+            order = placed["paintOrders"][index], index
+            if is_element and rank == 0:
+                tag = strings[nodes["nodeName"][node]].lower()
+                context = _enter(context, tag, style, placed["bounds"][index], order, paint)
+            elif index in lines_of and _shows(context, style) and not context.in_drawing:
+                _add_text(context, style, strings[placed["text"][index]], lines_of[index], order, paint)
+        contexts.append(context)
+    return paint
+
+
+def _enter(
+    outer: _Context, tag: str, style: _Style, bounds: list[float], order: tuple[int, int], paint: Paint
+) -> _Context:
+    clip = {"absolute": outer.positioned_clip, "fixed": _EVERYWHERE}.get(style.position, outer.clip)
+    opacity = outer.opacity * float(style.opacity or 1)
+    rect = _clipped(bounds, clip)
+    # The overflow and the background of these two belong to the window.
+    is_root = tag in ("html", "body")
+    if style.overflow_x != "visible" and not is_root:
+        clip = rect
+    positioned_clip = outer.positioned_clip if style.position == "static" else clip
+    veiled = outer.veiled or (style.clip_path, style.filter, style.mask_image, style.clip) != _UNVEILED
+    in_drawing, flow = outer.in_drawing or tag == "svg", outer.flow if style.display == "inline" else order[1]
+    own = _Context(outer.element, opacity, clip, positioned_clip, in_drawing, veiled, flow)
+    if outer.in_drawing or is_root or not _has_area(rect) or not _shows(own, style):
+        return own
+    picture = tag in _PICTURES or tag in _FIELDS or "url(" in style.background_image
+    fill = _alpha(style.background_color)
+    if picture or fill or _is_decorated(style):
+        radius = _radius(style.border_radius, min(bounds[2:]))
+        paint.surfaces.append(Surface(own.element, order, rect, radius, fill * opacity > 0.95, picture))
+    return own
+
+
+def _add_text(
+    context: _Context,
+    style: _Style,
+    whole: str,
+    lines: list[tuple[list[float], int, int]],
+    order: tuple[int, int],
+    paint: Paint,
+) -> None:
+    units = whole.encode("utf-16-le")
+    rects, parts, done = [], [], 0
+    for bounds, start, length in lines:
+        if _has_area(rect := _clipped(bounds, context.clip)):
+            rects.append(rect)
+            # What lies between two lines' characters is white space that took no room.
+            parts += _SPACE * (start > done), units[2 * start : 2 * (start + length)]
+            done = start + length
+    parts.append(_SPACE * (2 * done < len(units)))
+    alpha = context.opacity * _alpha(style.fill_color)
+    if rects and alpha >= _LEAST_OPACITY:
+        text = b"".join(parts).decode("utf-16-le", errors="replace")
+        colour = (*rgb, alpha) if (rgb := _rgb(style.fill_color)) else None
+        font = _number(style.font_size), (style.font_weight, style.font_style, style.font_family)
+        paint.texts.append(
+            Text(context.element, order, rects, text, colour, *font, context.flow, context.veiled)
+        )
+
+
+def _shows(context: _Context, style: _Style) -> bool:
+    return style.visibility == "visible" and context.opacity >= _LEAST_OPACITY
+
+
+def _is_decorated(style: _Style) -> bool:
+    return style.border_width != "0px" or {style.background_image, style.box_shadow, style.outline_style} != {
+        "none"
+    }
+
+
+def _clipped(bounds: list[float], clip: Rect) -> Rect:
+    x, y, width, height = bounds
+    return max(x, clip[0]), max(y, clip[1]), min(x + width, clip[2]), min(y + height, clip[3])
+
+
+def _has_area(rect: Rect) -> bool:
+    return rect[2] - rect[0] >= 0.5 and rect[3] - rect[1] >= 0.5
+
+
+@lru_cache(1024)
+def _alpha(colour: str) -> float:
+    found = _ALPHA.search(colour)
+    return float(found[1]) if found else 1.0
+
+
+@lru_cache(1024)
+def _rgb(colour: str) -> tuple[float, ...] | None:
+    return tuple(map(float, _NUMBER.findall(colour)[:3])) if colour.startswith("rgb") else None
+
+
+@lru_cache(1024)
+def _number(value: str) -> float:
+    found = _NUMBER.search(value)
+    return float(found[0]) if found else 0.0
+
+
+def _radius(value: str, shorter_side: float) -> float:
+    """The largest corner's, as drawn: `50%` and `999px` give the same circle."""
+    corners = (_number(part) * (shorter_side / 100 if part.endswith("%") else 1) for part in value.split())
+    return min(max(corners, default=0.0), shorter_side / 2)

@@ -1,0 +1,46 @@
+"""The renders that one environment has in hand."""
+
+from collections.abc import Iterable
+
+from cachetools import LRUCache
+
+from web2code_gym.browser import Browser, Snapshot, cache
+from web2code_gym.browser.snapshot import Recording
+from web2code_gym.workspace import Workspace
+
+# A turn's target and its corrupted page, and the policy's first, last, new and mended pages.
+_PAGES = 6
+# Six pages of ordinary height. Taller ones are decoded again when they are needed.
+_DECODED_BYTES = 50_000_000
+
+
+def _room(snapshot: Snapshot) -> int:
+    return min(_DECODED_BYTES, max(snapshot.pixels.nbytes, _DECODED_BYTES // _PAGES))
+
+
+class Renders:
+    def __init__(self, browser: Browser) -> None:
+        self._browser = browser
+        self._decoded: LRUCache[str, Snapshot] = LRUCache(_DECODED_BYTES, _room)
+        self._own: LRUCache[str, Recording] = LRUCache(_PAGES)
+
+    def begin(self, true_pages: Iterable[Workspace]) -> None:
+        """Renders an episode's true pages now, so that a step renders only the policy's."""
+        self._decoded.clear()
+        self._own.clear()
+        for page in true_pages:
+            if not cache.holds(page):
+                self._browser.render_cached(page)
+
+    def true(self, page: Workspace) -> Snapshot:
+        if page.digest not in self._decoded:
+            self._decoded[page.digest] = self._browser.render_cached(page)
+        return self._decoded[page.digest]
+
+    def own(self, page: Workspace) -> Snapshot:
+        """A policy's pages stay out of the shared cache, where they would push out true ones."""
+        recording = self._own.get(page.digest)
+        if page.digest not in self._decoded:
+            snapshot = Snapshot.of(recording) if recording else cache.find(page) or self._browser.render(page)
+            self._decoded[page.digest], self._own[page.digest] = snapshot, snapshot.recording
+        return self._decoded[page.digest]
