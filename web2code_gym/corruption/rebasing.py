@@ -35,6 +35,8 @@ def rebase(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
         return repairs
     changes = list(_changes(base, edited))
     reaches = [_reach(change, base, edited) for change in changes]
+    if any(a <= repair.end and repair.start <= b for repair in repairs for a, b in reaches):
+        repairs = _not_yet_made(base, repairs, edited)
     spans = []
     for repair in repairs:
         hit = [c for c, (a, b) in zip(changes, reaches, strict=True) if a <= repair.end and repair.start <= b]
@@ -50,6 +52,19 @@ def rebase(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
         if edited[new_start:new_end].split() != wanted.split():
             rebased.append(Edit(new_start, new_end, wanted))
     return rebased
+
+
+def _not_yet_made(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
+    """Against the base, a repair that was made well can line up with look-alike rows in several ways."""
+    mended = apply_edits(base, repairs)
+    reaches = [_reach(change, mended, edited) for change in _changes(mended, edited)]
+    left, shift = [], 0
+    for repair in sorted(repairs):
+        start = repair.start + shift
+        if any(a <= start + len(repair.text) and start <= b for a, b in reaches):
+            left.append(repair)
+        shift += len(repair.text) - (repair.end - repair.start)
+    return left
 
 
 def _changes(base: str, edited: str) -> Iterator[_Change]:
