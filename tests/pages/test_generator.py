@@ -1,3 +1,4 @@
+import hashlib
 import os
 import re
 import subprocess
@@ -97,6 +98,11 @@ def test_the_test_split_covers_every_domain_evenly(held_out):
     assert set(counts) == set(DOMAINS)
     assert len(counts) == 16
     assert max(counts.values()) - min(counts.values()) <= 1
+
+
+def test_the_test_split_stays_as_it_was_when_scores_were_reported(held_out):
+    digests = "".join(page.workspace.digest for page in held_out)
+    assert hashlib.sha256(digests.encode()).hexdigest()[:16] == "17781a61111364ca"
 
 
 def test_the_test_split_has_every_script(held_out):

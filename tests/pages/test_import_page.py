@@ -271,6 +271,13 @@ def test_each_stylesheet_has_its_own_encoding(freeze):
     assert page.difference == 0
 
 
+def test_an_ascii_page_lends_its_declared_encoding_to_its_scripts(freeze):
+    script = "document.querySelector('p').append('Привет')".encode("koi8-r")
+    page = freeze(declaring("koi8-r", "<script src=a.js></script>"), {"a.js": script})
+    assert page.workspace.html.startswith(START)
+    assert "<p>Привет</p>" in page.workspace.html
+
+
 @pytest.mark.parametrize(
     "place",
     ["my site #1/50% off?.HTM", ".cache/页面", os.fsdecode(b"caf\xe9/caf\xe9.html"), "a/.b\\c'\".html"],
@@ -287,6 +294,8 @@ UNUSABLE = {
         "renders blank",
     ),
     "binary": (png(1), "is not HTML text"),
+    "UTF-16 without a mark": ("<p>text".encode("utf-16-le"), "Save it as UTF-8"),
+    "UTF-32": ("<p>text".encode("utf-32"), "Save it as UTF-8"),
     "wrong declaration": (declaring("utf-8", "café").encode("cp1252"), "is not in UTF-8"),
     "too large": (" " * (MAX_SOURCE_FILE_BYTES + 1), "bytes; the limit is"),
     "too tall": ("<p style='height: 17000px'>a", "px tall; the limit is"),
