@@ -23,8 +23,8 @@ def main() -> None:
     task_set = TaskSet(Path(sys.argv[1]))
     pages, equal = task_set.manifest.pages, 0
     with Browser() as browser, sync_playwright() as playwright:
-        # Playwright would emulate a GPU, which rounds edges another way.
-        chromium = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
+        # With partial repaints, two of Playwright's own screenshots of one page can differ.
+        chromium = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-partial-raster"])
         for stored in pages:
             workspace = task_set.load(stored).workspace
             with plain_page(chromium, workspace.assets) as page:
