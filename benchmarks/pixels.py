@@ -24,7 +24,9 @@ def main() -> None:
     pages, equal = task_set.manifest.pages, 0
     with Browser() as browser, sync_playwright() as playwright:
         # With partial repaints, two of Playwright's own screenshots of one page can differ.
-        chromium = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-partial-raster"])
+        chromium = playwright.chromium.launch(
+            executable_path=find_chromium(), args=["--disable-partial-raster"]
+        )
         for stored in pages:
             workspace = task_set.load(stored).workspace
             with plain_page(chromium, workspace.assets) as page:
