@@ -7,3 +7,4 @@ from web2code_gym.errors import BrowserError, ModelError, PageError, TaskSetErro
 __all__ = ["BrowserError", "ModelError", "PageError", "TaskSetError", "Web2CodeError"]
 
 gymnasium.register("MTWeb2Code-micro-v0", entry_point="web2code_gym.envs.repair:MicroEnv")
+gymnasium.register("MTWeb2Code-macro-v0", entry_point="web2code_gym.envs.repair:MacroEnv")

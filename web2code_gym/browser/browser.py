@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from web2code_gym.browser import cache
 from web2code_gym.browser.devtools import BrowserFailure, PageFailure
@@ -90,10 +90,12 @@ class Browser:
 
     def match(self, workspace: Workspace, rules: Sequence[tuple[str, Sequence[str]]]) -> list[list[int]]:
         """For each selector with its media queries, the positions of the elements it styles."""
-        matches: list[list[int]] = self._run(
-            lambda _, tab: self._show(tab, workspace).evaluate(_MATCH, rules)
-        )
+        matches: list[list[int]] = self.inspect(workspace, _MATCH, rules)
         return matches
+
+    def inspect(self, workspace: Workspace, function: str, *arguments: object) -> Any:
+        """Calls a JavaScript function of ours on the page, whose own scripts stay off."""
+        return self._run(lambda _, tab: self._show(tab, workspace).evaluate(function, *arguments))
 
     def visit(self, site: Site, path: str, html: bytes, inspect: Callable[[Tab], T]) -> T:
         """Runs a page with its scripts in a tab of its own, and hands that to `inspect` when at rest."""

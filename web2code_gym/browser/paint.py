@@ -165,7 +165,8 @@ def _add_text(
     paint: Paint,
 ) -> None:
     units = whole.encode("utf-16-le")
-    rects, parts, done = [], [], 0
+    rects, done = [], 0
+    parts: list[bytes] = []
     for bounds, start, length in lines:
         if _has_area(rect := _clipped(bounds, context.clip)):
             rects.append(rect)

@@ -33,5 +33,10 @@ class Difficulty:
     def visible_pixels(self) -> int:
         return round(self._between(160, 24))
 
+    @property
+    def region_parts(self) -> float:
+        """How many texts and pictures a missing region typically has."""
+        return self._between(4, 30)
+
     def _between(self, easy: float, hard: float) -> float:
         return float(easy * (hard / easy) ** self.level)

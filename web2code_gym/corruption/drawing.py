@@ -11,8 +11,9 @@ from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.injection import MOST_BOX_HEIGHT, Injection, fits_window, inject, visible_pixels
 from web2code_gym.corruption.operators import Candidate, Operators
 from web2code_gym.corruption.peers import Tell
+from web2code_gym.corruption.removing import Remover
 from web2code_gym.corruption.survey import Survey
-from web2code_gym.corruption.task import DIMENSION_OF, Operator, Step, Task
+from web2code_gym.corruption.task import DIMENSION_OF, Kind, Operator, Step, Task
 from web2code_gym.errors import PageError
 from web2code_gym.pages.page import Page
 from web2code_gym.seeding import seeded
@@ -32,16 +33,21 @@ class Recipe:
     difficulty: Difficulty = Difficulty()  # noqa: RUF009 (frozen)
     evident: bool = False
     """Only defects that the rest of the page gives away, for play without a reference picture."""
+    kind: Kind = "micro"
 
 
 def draw_task(page: Page, recipe: Recipe, seed: int, browser: Browser) -> Task:
     """The same in every process. A page that runs out of defects gives fewer turns than asked for."""
     survey = Survey(page.workspace, browser)
-    drawer = _Drawer(survey, recipe, seeded("defects", page.workspace.digest, seed), browser)
-    steps = tuple(islice(drawer.steps(), recipe.turns))
-    if not steps:
-        kind = "that the rest of the page gives away" if recipe.evident else "that shows in a render"
-        raise PageError(f"The page offers no defect {kind}.")
+    rng = seeded("defects", page.workspace.digest, seed)
+    if recipe.kind == "macro":
+        drawn = Remover(survey, recipe.difficulty, rng, browser).steps()
+        lack = "region that fits the window and has a sibling beside it"
+    else:
+        drawn = _Drawer(survey, recipe, rng, browser).steps()
+        lack = "defect that " + ("the rest of the page gives away" if recipe.evident else "shows in a render")
+    if not (steps := tuple(islice(drawn, recipe.turns))):
+        raise PageError(f"The page offers no {lack}.")
     return Task(page, steps)
 
 

@@ -3,15 +3,19 @@
 from pathlib import Path
 from typing import Protocol
 
+from cachetools import LRUCache
+
 from web2code_gym.browser import Browser
 from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.drawing import DEFAULT_TURNS, Recipe, draw_task
-from web2code_gym.corruption.task import Task
+from web2code_gym.corruption.task import Kind, Step, Task
 from web2code_gym.corruption.task_set import StoredPage, TaskSet
 from web2code_gym.errors import PageError, TaskSetError
 from web2code_gym.pages.generator import TEST_PAGES, generate_page
-from web2code_gym.pages.page import Split
+from web2code_gym.pages.page import Page, Split
 from web2code_gym.seeding import seeded
+
+_TRAJECTORIES_REMEMBERED = 2000
 
 
 class Tasks(Protocol):
@@ -24,29 +28,53 @@ class Tasks(Protocol):
 
 
 def open_tasks(
-    folder: Path | None, split: Split, turns: int | None, difficulty: Difficulty | None, evident: bool
+    kind: Kind,
+    folder: Path | None,
+    split: Split,
+    turns: int | None,
+    difficulty: Difficulty | None,
+    evident: bool,
 ) -> Tasks:
     if folder is None:
-        return _Generated(split, Recipe(turns or DEFAULT_TURNS, difficulty or Difficulty(), evident))
+        return _Generated(split, Recipe(turns or DEFAULT_TURNS, difficulty or Difficulty(), evident, kind))
     task_set = TaskSet(folder)
     manifest = task_set.manifest
+    if manifest.kind != kind and difficulty is None:
+        raise TaskSetError(
+            f"{folder} holds {manifest.kind} tasks. Use MTWeb2Code-{manifest.kind}-v0, build it with"
+            f" --kind {kind}, or give a difficulty to draw {kind} tasks from its pages."
+        )
     pages = [page for page in manifest.pages if page.split == split]
     if not pages:
         raise TaskSetError(f"{folder} has no {split} pages. `web2code build --test-share` sets the split.")
     if difficulty is None and not evident:
         return _Stored(task_set, pages, turns)
-    recipe = Recipe(turns or manifest.turns, difficulty or Difficulty(manifest.difficulty), evident)
+    recipe = Recipe(turns or manifest.turns, difficulty or Difficulty(manifest.difficulty), evident, kind)
     return _Redrawn(task_set, pages, recipe)
+
+
+class _Draws:
+    """Remembers trajectories, since drawing one takes a dozen renders."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._steps: LRUCache[tuple[str, int], tuple[Step, ...]] = LRUCache(_TRAJECTORIES_REMEMBERED)
+
+    def task(self, page: Page, seed: int, browser: Browser) -> Task:
+        key = page.workspace.digest, seed
+        if key not in self._steps:
+            self._steps[key] = draw_task(page, self._recipe, seed, browser).steps
+        return Task(page, self._steps[key])
 
 
 class _Generated:
     def __init__(self, split: Split, recipe: Recipe) -> None:
         self.count = TEST_PAGES if split == "test" else None
         self.endless = split == "train"
-        self._split, self._recipe = split, recipe
+        self._split, self._draws = split, _Draws(recipe)
 
     def task(self, index: int, browser: Browser) -> Task:
-        return draw_task(generate_page(index, self._split), self._recipe, 0, browser)
+        return self._draws.task(generate_page(index, self._split), 0, browser)
 
 
 class _Stored:
@@ -65,7 +93,7 @@ class _Redrawn:
     """In training, index `count` and up go round the pages again, with other defects each time."""
 
     def __init__(self, task_set: TaskSet, pages: list[StoredPage], recipe: Recipe) -> None:
-        self._task_set, self._recipe = task_set, recipe
+        self._task_set, self._draws = task_set, _Draws(recipe)
         self._pages = [page for page in pages for _ in page.trajectories]
         self.count: int | None = len(self._pages)
         self.endless = pages[0].split == "train"
@@ -76,7 +104,7 @@ class _Redrawn:
         # A page with no repeated pattern gives nothing away; the next one stands in for it.
         for stored in {page.name: page for page in self._pages[first:] + self._pages[:first]}.values():
             try:
-                return draw_task(self._task_set.load(stored), self._recipe, seed, browser)
+                return self._draws.task(self._task_set.load(stored), seed, browser)
             except PageError as error:
                 reason = error
         raise TaskSetError(f"No page of {self._task_set.folder} gives a task with these settings. {reason}")

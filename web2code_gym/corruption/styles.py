@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from web2code_gym.browser import Browser
 from web2code_gym.corruption.source import Node, Span
@@ -44,7 +45,11 @@ class Rule:
 class Styles:
     def __init__(self, workspace: Workspace, nodes: list[Node], browser: Browser) -> None:
         html = workspace.html
-        found = [rule for node in nodes if node.tag == "style" for rule in _sheet(html, node.inner)]
+        found = [
+            (Rule(line.selector, _declarations(html, line.body, _specificity(line.selector))), line.media)
+            for line in rule_lines(html, nodes)
+            if not _PSEUDO_ELEMENT.search(line.selector)
+        ]
         matches = browser.match(workspace, [(rule.selector, media) for rule, media in found])
         self.rules = [
             Rule(rule.selector, rule.declarations, elements)
@@ -72,8 +77,20 @@ class Styles:
         return self._winners[element]
 
 
-def _sheet(html: str, span: Span) -> Iterator[tuple[Rule, list[str]]]:
-    """Style rules, each with the media queries around it."""
+class RuleLine(NamedTuple):
+    selector: str
+    body: Span
+    media: list[str]
+    """The queries around it."""
+    span: Span
+    """With the line break and the indentation before it."""
+
+
+def rule_lines(html: str, nodes: list[Node]) -> Iterator[RuleLine]:
+    return (line for node in nodes if node.tag == "style" for line in _sheet(html, node.inner))
+
+
+def _sheet(html: str, span: Span) -> Iterator[RuleLine]:
     groups: list[str] = []
     for line in _LINE.finditer(html, *span):
         text = line[0].rstrip()
@@ -82,11 +99,12 @@ def _sheet(html: str, span: Span) -> Iterator[tuple[Rule, list[str]]]:
             groups.append(text[:-1].strip())
         elif text == "}":
             groups = groups[:-1]
-        elif brace and not text.startswith("@") and not _PSEUDO_ELEMENT.search(selector):
+        elif brace and not text.startswith("@"):
             body = Span(line.start() + len(selector + brace), line.start() + len(text) - 1)
             media = [group.removeprefix("@media") for group in groups if group.startswith("@media")]
             if "{" not in body.of(html):
-                yield Rule(selector, _declarations(html, body, _specificity(selector))), media
+                start = max(span.start, html.rfind("\n", span.start, line.start()))
+                yield RuleLine(selector, body, media, Span(start, line.end()))
 
 
 def _declarations(html: str, span: Span, specificity: tuple[int, ...]) -> list[Declaration]:

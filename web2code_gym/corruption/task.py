@@ -1,5 +1,6 @@
 """A golden page with the defects injected into it, step by step."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt
 from web2code_gym.pages.page import Page
 from web2code_gym.workspace import Edit, Workspace, apply_edits
 
+Kind = Literal["micro", "macro"]
 Dimension = Literal["layout", "element", "text", "colour", "spacing"]
 Operator = Literal[
     "realign",
@@ -67,10 +69,14 @@ class Task:
     def __reduce__(self) -> tuple[type["Task"], tuple[Page, tuple[Step, ...]]]:
         return Task, (self.page, self.steps)
 
-    def repairs(self, stage: int) -> list[Edit]:
-        """The edits that turn H(stage) into H(stage - 1), with offsets in the former."""
+    def repairs(self, stage: int, defects: Iterable[Defect] | None = None) -> list[Edit]:
+        """The edits that turn H(stage) into H(stage - 1), or mend some `defects` of the former."""
         golden = self.page.workspace.html
-        undone = self._edits(stage - 1, stage)
+        undone = {
+            edit
+            for defect in (self.steps[stage - 1] if defects is None else defects)
+            for edit in defect.edits
+        }
         repairs, shift = [], 0
         for edit in sorted(self._edits(0, stage)):
             start = edit.start + shift

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from web2code_gym.corruption.task import Step, Task
+from web2code_gym.corruption.task import Kind, Step, Task
 from web2code_gym.errors import TaskSetError
 from web2code_gym.pages.page import Page, Split
 from web2code_gym.workspace import Workspace
@@ -42,7 +42,7 @@ class Skipped(_Stored):
 class Manifest(_Stored):
     format: Literal["web2code-task-set"] = "web2code-task-set"
     version: Literal[1] = 1
-    kind: Literal["micro"]
+    kind: Kind
     turns: int
     difficulty: float
     seed: int

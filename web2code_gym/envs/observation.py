@@ -1,48 +1,35 @@
 """What the policy sees of a turn."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from web2code_gym.browser import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Box, Snapshot
+from web2code_gym.corruption.task import Kind
 from web2code_gym.envs.text_space import UnicodeText
-from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_HTML_BYTES
+from web2code_gym.envs.wording import instruction
+from web2code_gym.limits import MAX_CAPTION_CHARS, MAX_FEEDBACK_CHARS, MAX_HTML_BYTES
 
 Observation = dict[str, Any]
 _PICTURE = (VIEWPORT_HEIGHT, VIEWPORT_WIDTH, 3)
-_MOST_INSTRUCTION_BYTES = 20_000
+_MOST_INSTRUCTION_BYTES = 40_000
 _MOST_BYTES_PER_CHARACTER = 4
 
-_WITH_REFERENCE = (
-    "The screenshot shows part of a web page with defects inside the box {box}. The reference picture shows"
-    " how that part should look, inside the box {reference_box}. Edit index.html so that it looks that way."
-)
-_WITHOUT_REFERENCE = (
-    "The screenshot shows part of a web page with defects inside the box {box}: something there breaks a"
-    " pattern that the rest of the page keeps. Edit index.html so that it follows the pattern again."
-)
-_HOW_TO_ANSWER = """ \
-A defect can be one of layout, elements, text, colour or spacing, and a thin box marks where something is \
-missing. Leave everything else as it is.
 
-Answer with blocks like this one, where each SEARCH text occurs once in the file. A unified diff or the \
-whole file also works.
-
-<<<<<<< SEARCH
-text as it is now
-=======
-text as it should be
->>>>>>> REPLACE"""
-
-
-def observation_space() -> spaces.Dict:
+def observation_space(kind: Kind, captioned: bool) -> spaces.Dict:
     def picture() -> spaces.Box:
         return spaces.Box(0, 255, _PICTURE, np.uint8)
 
     def box() -> spaces.Box:
         return spaces.Box(0, np.array([VIEWPORT_WIDTH, VIEWPORT_HEIGHT] * 2), dtype=np.int32)
 
+    more: dict[str, Any] = {}
+    if kind == "macro":
+        more["assets"] = UnicodeText(_MOST_INSTRUCTION_BYTES)
+    if kind == "macro" or captioned:
+        more["caption"] = UnicodeText(MAX_CAPTION_CHARS * _MOST_BYTES_PER_CHARACTER)
     return spaces.Dict(
         screenshot=picture(),
         reference=picture(),
@@ -51,11 +38,19 @@ def observation_space() -> spaces.Dict:
         html=UnicodeText(MAX_HTML_BYTES),
         instruction=UnicodeText(_MOST_INSTRUCTION_BYTES),
         feedback=UnicodeText(MAX_FEEDBACK_CHARS * _MOST_BYTES_PER_CHARACTER),
+        **more,
     )
 
 
 def observe(
-    html: str, feedback: str, page: Snapshot, box: Box, reference: tuple[Snapshot, Box] | None
+    kind: Kind,
+    html: str,
+    feedback: str,
+    page: Snapshot,
+    box: Box,
+    reference: tuple[Snapshot, Box] | None,
+    caption: str,
+    assets: Sequence[str],
 ) -> Observation:
     if reference is None:
         window = _window(box, page.page)
@@ -69,16 +64,20 @@ def observe(
             window, target_window = _window(box, page.page), _window(target_box, target.page)
         picture, reference_box = target.crop(target_window), _within(target_box, target_window)
     box = _within(box, window)
-    task = _WITHOUT_REFERENCE if reference is None else _WITH_REFERENCE
-    return {
+    observation = {
         "screenshot": page.crop(window),
         "reference": picture,
         "box": np.array(box, np.int32),
         "reference_box": np.array(reference_box, np.int32),
         "html": html,
-        "instruction": task.format(box=_spelled(box), reference_box=_spelled(reference_box)) + _HOW_TO_ANSWER,
+        "instruction": instruction(kind, box, reference_box if reference else None, caption, assets),
         "feedback": feedback,
     }
+    if kind == "macro":
+        observation["assets"] = "\n".join(assets)
+    if kind == "macro" or caption:
+        observation["caption"] = caption
+    return observation
 
 
 def _window(box: Box, page: Box) -> Box:
@@ -91,7 +90,3 @@ def _window(box: Box, page: Box) -> Box:
 def _within(box: Box, window: Box) -> Box:
     part = box.overlap(window)
     return Box(part.x - window.x, part.y - window.y, part.width, part.height)
-
-
-def _spelled(box: Box) -> str:
-    return f"(x={box.x}, y={box.y}, width={box.width}, height={box.height})"

@@ -9,14 +9,17 @@ import numpy as np
 from web2code_gym.browser import Browser, Snapshot
 from web2code_gym.corruption.injection import SURROUNDINGS
 from web2code_gym.corruption.locating import follow_box, sound_box
+from web2code_gym.corruption.task import Kind
+from web2code_gym.envs.captions import Captions, assets_used
 from web2code_gym.envs.observation import Observation, observe
 from web2code_gym.envs.renders import Renders
+from web2code_gym.envs.scoring import Guard, paper_info
 from web2code_gym.envs.settings import Settings
 from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PageError, PatchError
-from web2code_gym.rewards import paper_score
-from web2code_gym.workspace import apply_edits, apply_patch
+from web2code_gym.rewards.layout_judge import LayoutJudge
+from web2code_gym.workspace import apply_patch
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,17 @@ class Outcome:
 
 
 class Referee:
-    def __init__(self, settings: Settings, browser: Browser) -> None:
-        self._settings = settings
+    def __init__(self, kind: Kind, settings: Settings, browser: Browser) -> None:
+        self._kind, self._settings = kind, settings
         self.renders = Renders(browser)
+        self._judge = (settings.judge or LayoutJudge()) if kind == "macro" else None
+        self._guard = Guard(self.renders) if settings.reward == "guarded" else None
+        self._captions = Captions(settings.caption, self.renders)
 
     def prepare(self, state: State) -> None:
         self.renders.begin(state.task.stages[: state.turns - state.turn + 1])
+        if self._guard:
+            self._guard.prepare(state)
 
     def judge(self, state: State, patch: str, watch: Stopwatch) -> Outcome:
         if not isinstance(patch, str):
@@ -43,24 +51,23 @@ class Referee:
             with watch.phase("patch"):
                 page = apply_patch(state.current, patch)
             with watch.phase("render"):
-                output, feedback = self.renders.own(page), ""
+                self.renders.own(page)
+            feedback = ""
         except PatchError as error:
-            page, output, feedback = state.current, self.renders.own(state.current), str(error)
+            page, feedback = state.current, str(error)
         except PageError as error:
-            page, output, feedback = (
-                state.current,
-                self.renders.own(state.current),
-                f"{error} The patch was undone.",
-            )
+            page, feedback = state.current, f"{error} The patch was undone."
         with watch.phase("score"):
-            sound, broken = self.renders.true(state.sound), self.renders.true(state.broken)
-            paper = paper_score(sound.pixels, broken.pixels, output.pixels)
+            info = paper_info(state, page, self.renders, self._judge)
+            if self._guard:
+                info |= self._guard.info(state, page)
+        earned = info["guarded" if self._guard else "score"]
         penalty = self._settings.invalid_penalty if feedback else 0.0
         return Outcome(
-            replace(state, current=page, attempt=state.attempt + 1, paid=paper.score),
-            paper.score - state.paid - penalty,
+            replace(state, current=page, attempt=state.attempt + 1, paid=earned),
+            earned - state.paid - penalty,
             feedback,
-            {"applied": not feedback, **paper._asdict()},
+            {"applied": not feedback, **info},
         )
 
     def advance(self, state: State) -> State | None:
@@ -82,7 +89,10 @@ class Referee:
         )
         box = follow_box(state.step, sound, broken, page)
         reference = (sound, sound_box(state.step, sound)) if self._settings.reference else None
-        return observe(state.current.html, feedback, page, box, reference)
+        assets = assets_used(state) if self._kind == "macro" else []
+        return observe(
+            self._kind, state.current.html, feedback, page, box, reference, self._captions.of(state), assets
+        )
 
     def _is_exact(self, state: State) -> bool:
         """The page looks like the target, but for damage that the turn began with."""
@@ -90,8 +100,7 @@ class Referee:
         if output.looks_like(self.renders.true(state.sound)):
             return True
         with suppress(PageError):
-            mended = apply_edits(state.start.html, state.repairs(state.start))
-            return output.looks_like(self.renders.own(state.start.with_html(mended)))
+            return output.looks_like(self.renders.own(state.mended()))
         return False
 
     def _is_mended(self, state: State) -> bool:

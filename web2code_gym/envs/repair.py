@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from web2code_gym.browser import Browser, Pixels
 from web2code_gym.corruption.sources import open_tasks
-from web2code_gym.corruption.task import Task
+from web2code_gym.corruption.task import Kind, Task
 from web2code_gym.envs.observation import Observation, observation_space
 from web2code_gym.envs.referee import Referee
 from web2code_gym.envs.settings import Settings
@@ -22,31 +22,27 @@ from web2code_gym.limits import MAX_PATCH_BYTES
 from web2code_gym.workspace import write_patch
 
 _ENDLESS = 2**31
-_TASKS_REMEMBERED = 8
+_TASKS_REMEMBERED = 2
 
 
-class MicroEnv(gymnasium.Env[Observation, str]):
-    """Mend a corrupted page, one box of defects a turn.
+class RepairEnv(gymnasium.Env[Observation, str]):
+    """What the two settings share."""
 
-    Action: text that holds SEARCH/REPLACE blocks, a unified diff or a whole file.
-    Observation: `screenshot`, `reference`, `box`, `reference_box`, `html`, `instruction`, `feedback`.
-    Reward: the paper score of the patched page, less what the turn's earlier attempts were paid.
-    End: terminated after the last turn; never truncated.
-    """
-
+    kind: Kind
     metadata = {"render_modes": ["rgb_array"], "render_fps": 1}  # noqa: RUF012
 
     def __init__(self, **arguments: Any) -> None:
-        self._settings = settings = Settings.of(arguments)
+        self._settings = settings = Settings.of(self.kind, arguments)
         self.render_mode = settings.render_mode
-        self.observation_space = observation_space()
+        self.observation_space = observation_space(self.kind, bool(settings.caption))
         self.action_space = UnicodeText(MAX_PATCH_BYTES)
+        evident = self.kind == "micro" and not settings.reference
         self._tasks = open_tasks(
-            settings.tasks, settings.split, settings.turns, settings.difficulty, not settings.reference
+            self.kind, settings.tasks, settings.split, settings.turns, settings.difficulty, evident
         )
         self._drawn: LRUCache[int, Task] = LRUCache(_TASKS_REMEMBERED)
         self._browser = Browser()
-        self.referee = Referee(settings, self._browser)
+        self.referee = Referee(self.kind, settings, self._browser)
         self._state: State | None = None
         self._ended = False
 
@@ -116,6 +112,33 @@ class MicroEnv(gymnasium.Env[Observation, str]):
     def export(self, folder: str | os.PathLike[str]) -> None:
         """Writes the current page as `index.html`, with its assets."""
         self.state().current.write_to(Path(folder).expanduser())
+
+
+class MicroEnv(RepairEnv):
+    """Mend a corrupted page, one box of defects a turn.
+
+    Action: text that holds SEARCH/REPLACE blocks, a unified diff or a whole file.
+    Observation: `screenshot`, `reference`, `box`, `reference_box`, `html`, `instruction`, `feedback`.
+    Reward: the paper score or the guarded reward, less what the turn's earlier attempts were paid.
+    End: terminated after the last turn; never truncated.
+    """
+
+    kind = "micro"
+
+
+class MacroEnv(RepairEnv):
+    """Rebuild a page's missing regions, one a turn.
+
+    Action: text that holds SEARCH/REPLACE blocks, a unified diff or a whole file.
+    Observation: as in `MicroEnv`, and `assets` and `caption`.
+    Reward: the paper score or the guarded reward, less what the turn's earlier attempts were paid.
+    End: terminated after the last turn; never truncated.
+    """
+
+    kind = "macro"
+
+
+ENVS: dict[Kind, type[RepairEnv]] = {"micro": MicroEnv, "macro": MacroEnv}
 
 
 def _picked(name: str, value: Any, count: int) -> int:

@@ -1,13 +1,41 @@
 """The arguments of `gym.make`, checked."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    PositiveInt,
+    ValidationError,
+)
 
 from web2code_gym.corruption.difficulty import Difficulty
+from web2code_gym.corruption.task import Kind
 from web2code_gym.limits import MAX_TURNS
+from web2code_gym.models import Endpoint
 from web2code_gym.pages.page import Split
+from web2code_gym.rewards.rubric import Judge
+from web2code_gym.rewards.vlm_judge import VlmJudge
+
+
+def _endpoint_if_dict(value: Any) -> Any:
+    return Endpoint(**value) if isinstance(value, Mapping) else value
+
+
+def _judge(value: Any) -> Judge | None:
+    value = _endpoint_if_dict(value)
+    if isinstance(value, Endpoint):
+        return VlmJudge(value)
+    if isinstance(value, Judge):
+        return value
+    if value is None or value == "deterministic":
+        return None
+    raise ValueError('it must be "deterministic", {"model": ..., "base_url": ...} or an object with rate().')
 
 
 class Settings(BaseModel):
@@ -15,7 +43,7 @@ class Settings(BaseModel):
 
     tasks: Path | None = None
     split: Split = "train"
-    reward: Literal["paper"] = "paper"
+    reward: Literal["paper", "guarded"] = "paper"
     history: Literal["chained", "golden"] = "chained"
     turns: Annotated[int, Field(ge=1, le=MAX_TURNS)] | None = None
     difficulty: Annotated[
@@ -24,15 +52,26 @@ class Settings(BaseModel):
     attempts: PositiveInt = 1
     invalid_penalty: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
     reference: bool = True
+    caption: Annotated[bool | Endpoint, BeforeValidator(_endpoint_if_dict)] = False
+    judge: Annotated[Judge | None, PlainValidator(_judge)] = None
+    """None is the deterministic one."""
     render_mode: Literal["rgb_array"] | None = None
 
     @classmethod
-    def of(cls, arguments: dict[str, Any]) -> "Settings":
+    def of(cls, kind: Kind, arguments: dict[str, Any]) -> "Settings":
         if unknown := arguments.keys() - cls.model_fields.keys():
             raise TypeError(f"Unknown argument {min(unknown)!r}. There are: {', '.join(cls.model_fields)}.")
         try:
-            return cls(**arguments)
+            settings = cls(**arguments)
         except ValidationError as error:
             first = error.errors()[0]
             message = first["msg"].removeprefix("Value error, ")
-            raise ValueError(f"{first['loc'][0]}={first['input']!r}: {message}") from None
+            name = ".".join(map(str, first["loc"]))
+            # What goes with an endpoint may be a key.
+            given = "" if first["loc"][0] in ("judge", "caption") else f"={first['input']!r}"
+            raise ValueError(f"{name}{given}: {message}") from None
+        if kind == "micro" and settings.judge:
+            raise ValueError("judge: only MTWeb2Code-macro-v0 has one. Micro is scored by SSIM.")
+        if kind == "macro" and not (settings.reference or settings.caption):
+            raise ValueError("reference=False needs a caption here: nothing else says what is missing.")
+        return settings

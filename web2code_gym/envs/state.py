@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from web2code_gym.corruption.rebasing import rebase
 from web2code_gym.corruption.task import Step, Task
-from web2code_gym.workspace import Edit, Workspace
+from web2code_gym.workspace import Edit, Workspace, apply_edits
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,10 @@ class State:
     def repairs(self, page: Workspace) -> list[Edit]:
         """What mends the turn's defects on `page`."""
         return rebase(self.broken.html, self.task.repairs(self._stage), page.html)
+
+    def mended(self) -> Workspace:
+        """The page that the turn began with, without the turn's defects."""
+        return self.start.with_html(apply_edits(self.start.html, self.repairs(self.start)))
 
     @property
     def _stage(self) -> int:

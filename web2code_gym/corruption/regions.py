@@ -1,0 +1,100 @@
+"""Finds the parts of a page that a person would name: a card, a form, a hero, a footer.
+
+Tags and roles only add weight. On a page of nested <div>s a region is known by its size, its own surface,
+its heading and the siblings that it stands among.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from web2code_gym.corruption.difficulty import Difficulty
+from web2code_gym.corruption.injection import fits_window
+from web2code_gym.corruption.survey import Survey
+
+_LEAST_WIDTH, _LEAST_HEIGHT = 160, 40
+_LEAST_PARTS, _LEAST_CHARACTERS = 2, 12
+_MOST_SOURCE = 20_000
+_MOST_SHARE_OF_TEXT = 0.8
+_OVERHANG = 16
+_LANDMARKS = {"section", "article", "aside", "nav", "header", "footer", "form", "table", "figure", "fieldset"}
+_FRAGMENTS = {"tr", "td", "th", "thead", "tbody", "tfoot", "option", "p", "span", "label", "button"}
+_PICTURES = {"img", "svg", "input", "select", "textarea"}
+_HEADING = re.compile(r"h[1-6]")
+_HEADING_OVER_BODY = 1.15
+_SIBLINGS_COMPARED = 4
+
+
+class Regions:
+    def __init__(self, page: Survey) -> None:
+        self._page = page
+        paint = page.snapshot.paint()
+        self._surfaces = {each.element for each in paint.surfaces}
+        self._font_size = {each.element: each.size for each in paint.texts if not each.text.isspace()}
+        self._characters = [0] * len(page.layout)
+        for index in reversed(range(len(page.layout))):
+            element = page.layout[index]
+            own = len(element.text) * (index in self._font_size)
+            self._characters[index] = own + sum(self._characters[child] for child in element.children)
+
+    def weighted(self, difficulty: Difficulty) -> Iterator[tuple[int, float]]:
+        """Each region with how good a task it makes."""
+        for index in sorted(self._page.shown):
+            if self._could_be(index) and len(parts := self._parts(index)) >= _LEAST_PARTS:
+                fit = math.exp(-(math.log(len(parts) / difficulty.region_parts) ** 2))
+                yield index, fit * self._wholeness(index, parts) * self._novelty(index) ** 4
+
+    def _could_be(self, index: int) -> bool:
+        page, element = self._page, self._page.layout[index]
+        box = element.box
+        if box is None or box.width < _LEAST_WIDTH or box.height < _LEAST_HEIGHT or not fits_window([box]):
+            return False
+        outer = page.nodes[index].outer
+        if element.tag in _FRAGMENTS or outer.end - outer.start > _MOST_SOURCE:
+            return False
+        if not _LEAST_CHARACTERS <= self._characters[index] <= _MOST_SHARE_OF_TEXT * self._characters[0]:
+            return False
+        # An only child is the same region as its wrapper, and has no sibling to mark its place.
+        if not any(self._siblings(index)):
+            return False
+        around = box.grown(_OVERHANG)
+        inside = (page.layout[part].box for part in self._parts(index))
+        return all(each is None or around.overlap(each) == each for each in inside)
+
+    def _parts(self, index: int) -> list[int]:
+        page = self._page
+        shown = (part for part in page.subtree(index) if part in page.shown)
+        return [part for part in shown if part in self._font_size or page.layout[part].tag in _PICTURES]
+
+    def _siblings(self, index: int) -> Iterator[int]:
+        layout = self._page.layout
+        return (
+            each for each in layout[layout[index].parent or 0].children if each != index and layout[each].box
+        )
+
+    def _wholeness(self, index: int, parts: list[int]) -> float:
+        page, element = self._page, self._page.layout[index]
+        core = [index]
+        while len(children := [each for each in page.layout[core[-1]].children if each in page.shown]) == 1:
+            core += children
+        sizes = [self._font_size[part] for part in parts if part in self._font_size]
+        first = next((part for part in parts if part in self._font_size), index)
+        signs = (
+            any(page.layout[each].tag in _LANDMARKS for each in core) or "role" in element.attributes,
+            not self._surfaces.isdisjoint(core),
+            bool(_HEADING.fullmatch(page.layout[first].tag)) or sizes[0] >= _HEADING_OVER_BODY * min(sizes)
+            if sizes
+            else False,
+        )
+        return float(3 ** sum(signs))
+
+    def _novelty(self, index: int) -> float:
+        """The share of its words that a copy of a sibling would not supply."""
+        own = self._words(index)
+        nearest = sorted(self._siblings(index), key=lambda each: abs(each - index))[:_SIBLINGS_COMPARED]
+        return 1 - max((own & self._words(each)).total() for each in nearest) / (own.total() + 1)
+
+    def _words(self, index: int) -> Counter[str]:
+        page = self._page
+        return Counter(word for part in page.subtree(index) for word in page.layout[part].text.split())

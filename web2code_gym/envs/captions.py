@@ -1,0 +1,40 @@
+"""The words and files that go with a turn's target."""
+
+from cachetools import LRUCache
+
+from web2code_gym.corruption.caption import describe
+from web2code_gym.corruption.locating import sound_box
+from web2code_gym.corruption.vlm_caption import write_caption
+from web2code_gym.envs.renders import Renders
+from web2code_gym.envs.state import State
+from web2code_gym.limits import MAX_TURNS
+from web2code_gym.models import Endpoint
+
+_MOST_ASSETS_NAMED = 100
+
+
+class Captions:
+    def __init__(self, source: bool | Endpoint, renders: Renders) -> None:
+        self._source, self._renders = source, renders
+        self._written: LRUCache[str, str] = LRUCache(MAX_TURNS)
+
+    def of(self, state: State) -> str:
+        if not self._source:
+            return ""
+        if state.broken.digest not in self._written:
+            sound = self._renders.true(state.sound)
+            box = sound_box(state.step, sound)
+            if isinstance(self._source, Endpoint):
+                caption = write_caption(sound.crop(box), self._source)
+            else:
+                caption = describe(sound, box, sorted({i for defect in state.step for i in defect.sound}))
+            self._written[state.broken.digest] = caption
+        return self._written[state.broken.digest]
+
+
+def assets_used(state: State) -> list[str]:
+    """The files that the missing markup and its rules name, in the order in which they do."""
+    golden = state.task.page.workspace
+    edits = sorted((edit for defect in state.step for edit in defect.edits), reverse=True)
+    removed = "\n".join(golden.html[edit.start : edit.end] for edit in edits)
+    return sorted((path for path in golden.assets if path in removed), key=removed.index)[:_MOST_ASSETS_NAMED]

@@ -1,0 +1,74 @@
+"""Picks the renders that each score needs, and reports the scores as `info` holds them."""
+
+from contextlib import suppress
+from typing import Any
+
+from cachetools import LRUCache
+
+from web2code_gym.corruption.locating import follow_box, sound_box
+from web2code_gym.envs.renders import Renders
+from web2code_gym.envs.state import State
+from web2code_gym.errors import PageError
+from web2code_gym.rewards import paper_score
+from web2code_gym.rewards.appearance.comparison import Target
+from web2code_gym.rewards.appearance.scene import Scene, scene_of
+from web2code_gym.rewards.guarded import Turn
+from web2code_gym.rewards.layout_judge import rebuilt_box
+from web2code_gym.rewards.macro import macro_score
+from web2code_gym.rewards.rubric import Judge, Region
+from web2code_gym.workspace import Workspace
+
+_TURNS_KEPT = 6
+_SCENES_KEPT = 10
+
+
+def paper_info(state: State, output: Workspace, renders: Renders, judge: Judge | None) -> dict[str, Any]:
+    """Micro has no judge."""
+    page, sound, broken = renders.own(output), renders.true(state.sound), renders.true(state.broken)
+    if judge is None:
+        return paper_score(sound.pixels, broken.pixels, page.pixels)._asdict()
+    target = Region(sound, sound_box(state.step, sound))
+    box = rebuilt_box(target, page) or follow_box(state.step, sound, broken, page)
+    score, rubric = macro_score(target, Region(page, box), judge)
+    return {**score._asdict(), "rubric": rubric._asdict()}
+
+
+class Guard:
+    def __init__(self, renders: Renders) -> None:
+        self._renders = renders
+        self._turns: LRUCache[tuple[str, str], Turn] = LRUCache(_TURNS_KEPT)
+        self._scenes: LRUCache[str, Scene] = LRUCache(_SCENES_KEPT)
+        self._golden: LRUCache[str, Target] = LRUCache(1)
+
+    def prepare(self, state: State) -> None:
+        """Studies the true pages now, so that a step studies only the policy's."""
+        for turn in reversed(range(state.turn, state.turns)[:_TURNS_KEPT]):
+            self._turn(State.at_turn(state.task, state.task_index, turn))
+
+    def info(self, state: State, output: Workspace) -> dict[str, Any]:
+        def mended() -> Scene | None:
+            with suppress(PageError):
+                return self._scene(state.mended())
+            return None
+
+        turn = self._turn(state)
+        start = turn.broken if state.start.digest == state.broken.digest else self._scene(state.start)
+        score = turn.score(start, self._scene(output), mended)
+        parts = {"progress": score.progress, "damage": score.damage, "dimensions": score.dimensions._asdict()}
+        return {"guarded": score.reward, **parts}
+
+    def _turn(self, state: State) -> Turn:
+        key = state.sound.digest, state.broken.digest
+        if key not in self._turns:
+            golden = state.task.stages[0]
+            if golden.digest not in self._golden:
+                self._golden[golden.digest] = Target(self._scene(golden, true=True))
+            sound, broken = (self._scene(page, true=True) for page in (state.sound, state.broken))
+            layout = self._renders.true(state.sound).layout
+            self._turns[key] = Turn(state.step, layout, sound, broken, self._golden[golden.digest])
+        return self._turns[key]
+
+    def _scene(self, page: Workspace, *, true: bool = False) -> Scene:
+        if page.digest not in self._scenes:
+            self._scenes[page.digest] = scene_of((self._renders.true if true else self._renders.own)(page))
+        return self._scenes[page.digest]

@@ -1,0 +1,165 @@
+"""Reads text off the pixels: whether it can be seen, in what colour, and the shape of its ink."""
+
+import numpy as np
+
+from web2code_gym.browser import Pixels
+from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, Owners, kernel
+
+SHAPE = 4
+"""Ink per square em, its spread from top to bottom, its slant, and its balance from left to right."""
+_LEAST_CONTRAST = 10
+_LEAST_SHARE_OWNED = 0.5
+_LEAST_SHARE_INKED = 0.6
+_PLAIN_SHARE = 0.4
+
+
+@kernel
+def claim_lines(owners: Owners, lines: Indexes, texts: Indexes, layers: Indexes, covers: Indexes) -> None:
+    """Gives each line's pixels to its text, unless a box there `covers` that text's layer."""
+    for n in range(len(lines)):
+        for y in range(lines[n, 1], lines[n, 3]):
+            row = owners[y, lines[n, 0] : lines[n, 2]]
+            for x in range(len(row)):
+                if row[x] >= len(covers) or covers[row[x]] <= layers[texts[n]]:
+                    row[x] = len(covers) + texts[n]
+
+
+@kernel
+def read_texts(
+    pixels: Pixels,
+    owners: Owners,
+    first_owner: int,
+    lines: Indexes,
+    starts: Indexes,
+    claims: Floats,
+    sizes: Floats,
+    veiled: Flags,
+) -> tuple[Floats, Floats, Floats]:
+    """Contrast (0 for text that is not to be seen), colour and shape. Text i has lines from `starts[i]`."""
+    count = len(sizes)
+    contrast, colours, shapes = np.zeros(count), np.zeros((count, 3)), np.zeros((count, SHAPE))
+    for i in range(count):
+        own, owner = lines[starts[i] : starts[i + 1]], first_owner + i
+        ground, ink = np.zeros(3), colours[i]
+        owned, plain = _read_ground(pixels, owners, owner, own, ground, ink)
+        # Over a picture any claim would find some ink.
+        if owned < _LEAST_SHARE_OWNED or (veiled[i] and plain < _PLAIN_SHARE):
+            continue
+        _prefer_claim(ground, ink, claims[i], plain >= _PLAIN_SHARE)
+        strength = max(abs(ink[0] - ground[0]), abs(ink[1] - ground[1]), abs(ink[2] - ground[2]))
+        if strength >= _LEAST_CONTRAST:
+            inked = _read_shape(pixels, owners, owner, own, ground, ink, sizes[i], shapes[i])
+            contrast[i] = strength if inked >= _LEAST_SHARE_INKED else 0.0
+    return contrast, colours, shapes
+
+
+@kernel
+def _read_ground(
+    pixels: Pixels, owners: Owners, owner: int, lines: Indexes, ground: Floats, ink: Floats
+) -> tuple[float, float]:
+    """Finds the colour behind the text and the one furthest from it; returns the shares owned and plain."""
+    tally = np.zeros((3, 256), np.int64)
+    area = owned = 0
+    for n in range(len(lines)):
+        for y in range(lines[n, 1], lines[n, 3], 2):
+            for x in range(lines[n, 0], lines[n, 2], 2):
+                area += 1
+                if owners[y, x] == owner:
+                    owned += 1
+                    for channel in range(3):
+                        tally[channel, pixels[y, x, channel]] += 1
+    if not owned:
+        return 0.0, 0.0
+    plain = owned
+    for channel in range(3):
+        level, seen = 0, tally[channel, 0]
+        while 2 * seen < owned:
+            level += 1
+            seen += tally[channel, level]
+        ground[channel], near = level, 0
+        for other in range(max(0, level - 6), min(256, level + 7)):
+            near += tally[channel, other]
+        plain = min(plain, near)
+    furthest = -1.0
+    for n in range(len(lines)):
+        for y in range(lines[n, 1], lines[n, 3]):
+            for x in range(lines[n, 0], lines[n, 2]):
+                red, green, blue = pixels[y, x, 0], pixels[y, x, 1], pixels[y, x, 2]
+                away = abs(red - ground[0]) + abs(green - ground[1]) + abs(blue - ground[2])
+                if away > furthest and owners[y, x] == owner:
+                    furthest, ink[0], ink[1], ink[2] = away, red, green, blue
+    return owned / area, plain / owned
+
+
+@kernel
+def _prefer_claim(ground: Floats, ink: Floats, claim: Floats, plain: bool) -> None:
+    """Thin strokes never reach their full colour, so the stated one stands if their ink is near it."""
+    if np.isnan(claim[0]):
+        return
+    along = length = reach = 0.0
+    for channel in range(3):
+        stated = claim[3] * (claim[channel] - ground[channel])
+        along += stated * (ink[channel] - ground[channel])
+        length += stated**2
+        reach += (ink[channel] - ground[channel]) ** 2
+    borne_out = along > 0.5 * length and along**2 > 0.9 * length * reach
+    if borne_out or not plain or length < _LEAST_CONTRAST**2:
+        for channel in range(3):
+            ink[channel] = ground[channel] + claim[3] * (claim[channel] - ground[channel])
+
+
+@kernel
+def _read_shape(
+    pixels: Pixels,
+    owners: Owners,
+    owner: int,
+    lines: Indexes,
+    ground: Floats,
+    ink: Floats,
+    size: float,
+    shape: Floats,
+) -> float:
+    """Returns the share of the text's length that has ink, in stretches of two ems."""
+    red, green, blue = ink[0] - ground[0], ink[1] - ground[1], ink[2] - ground[2]
+    length = red**2 + green**2 + blue**2
+    zero = red * ground[0] + green * ground[1] + blue * ground[2]
+    advance = 0
+    for n in range(len(lines)):
+        advance += lines[n, 2] - lines[n, 0]
+    columns = np.zeros(advance)
+    mass = by_y = by_y_squared = rising = falling = 0.0
+    done = 0
+    for n in range(len(lines)):
+        left, top, width = lines[n, 0], lines[n, 1], lines[n, 2] - lines[n, 0]
+        above, here = np.zeros(width + 2), np.zeros(width + 2)
+        for y in range(top, lines[n, 3]):
+            row = 0.0
+            for x in range(width):
+                seen = (
+                    red * pixels[y, left + x, 0]
+                    + green * pixels[y, left + x, 1]
+                    + blue * pixels[y, left + x, 2]
+                )
+                cover = (
+                    min(1.0, (seen - zero) / length) if seen > zero and owners[y, left + x] == owner else 0.0
+                )
+                here[x + 1] = cover
+                row += cover
+                columns[done + x] += cover
+                rising += cover * above[x + 2]
+                falling += cover * above[x]
+            mass, by_y, by_y_squared = mass + row, by_y + row * (y - top), by_y_squared + row * (y - top) ** 2
+            above, here = here, above
+        done += width
+    if mass < 1:
+        return 0.0
+    stretches = max(1, int(advance / (2 * size)))
+    inked, by_x = np.zeros(stretches), 0.0
+    for x in range(advance):
+        inked[x * stretches // advance] += columns[x]
+        by_x += columns[x] * (x + 0.5)
+    shape[0] = np.log(mass / (advance * size))
+    shape[1] = np.sqrt(max(0.0, by_y_squared / mass - (by_y / mass) ** 2)) / size
+    shape[2] = (rising - falling) / mass
+    shape[3] = (by_x / mass - advance / 2) / max(advance, 2 * size)
+    return float(np.count_nonzero(inked >= 1) / stretches)

@@ -1,0 +1,233 @@
+"""A snapshot as a list of the things that can be seen on it: boxes, pictures and runs of text.
+
+The DOM only proposes items. One counts if the pixels show it, and its colours are read from them.
+"""
+
+import re
+import weakref
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from web2code_gym.browser import Pixels, Snapshot
+from web2code_gym.browser.paint import Rect, Surface, Text
+from web2code_gym.rewards.appearance.colour import to_lab
+from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, Owners
+from web2code_gym.rewards.appearance.lettering import SHAPE, claim_lines, read_texts
+from web2code_gym.rewards.appearance.surfaces import GRID, count_marks, read_fills, read_outlines
+from web2code_gym.workspace import content_hash
+
+BOX, PICTURE, TEXT = 0, 1, 2
+PAGE = 0
+"""The first item is the page itself."""
+
+_LEAST_CONTRAST = 3
+_FULL_CONTRAST = 64
+_LEAST_PICTURE_SPREAD = 1.0
+_UNIT_SIDE = 60
+_MOST_WEIGHT = 6.0
+# Both bound the time that a page made to be slow can take. The smallest items are left out.
+_MOST_ITEMS_OF_A_SORT = 16_000
+_MOST_OVERDRAW = 40
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """One row for each item. What doesn't apply to its kind is NaN."""
+
+    kind: Indexes
+    element: Indexes
+    rect: Floats
+    weight: Floats
+    """How much it catches the eye. A short label has about 0.7."""
+    words: list[tuple[str, ...]]
+    colour: Floats
+    """Of a text's ink, or a box's mean. All colours are CIELAB."""
+    font: Floats
+    """Size, the length of all its lines, and their number."""
+    shape: Floats
+    radius: Floats
+    cells: Floats
+    sides: Floats
+    marks: Floats
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    def take(self, rows: Indexes) -> "Items":
+        arrays = {each.name: getattr(self, each.name)[rows] for each in fields(self) if each.name != "words"}
+        return Items(words=[self.words[row] for row in rows.tolist()], **arrays)
+
+    def joined(self, other: "Items") -> "Items":
+        arrays = {
+            each.name: np.concatenate([getattr(self, each.name), getattr(other, each.name)])
+            for each in fields(self)
+            if each.name != "words"
+        }
+        return Items(words=self.words + other.words, **arrays)
+
+    @property
+    def is_content(self) -> Flags:
+        content: Flags = self.kind != BOX
+        return content
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    items: Items
+    spellings: list[str]
+    """Each item's text without spaces or capitals."""
+    picture: str
+    """Equal for two scenes if their pixels are."""
+
+
+_scenes: weakref.WeakKeyDictionary[Snapshot, Scene] = weakref.WeakKeyDictionary()
+
+
+def scene_of(snapshot: Snapshot) -> Scene:
+    if snapshot not in _scenes:
+        items = _read(snapshot)
+        spellings = ["".join(words).casefold() for words in items.words]
+        _scenes[snapshot] = Scene(items, spellings, content_hash([snapshot.recording.png]))
+    return _scenes[snapshot]
+
+
+def _read(snapshot: Snapshot) -> Items:
+    pixels, paint = snapshot.pixels, snapshot.paint()
+    height, width = pixels.shape[:2]
+    surfaces = [Surface(0, (-1, -1), (0, 0, width, height), 0.0, False, False), *paint.surfaces]
+    rects = _snapped([each.rect for each in surfaces], pixels)
+    rows = _largest_first(surfaces, rects)
+    radii = np.array([surfaces[row].radius for row in rows])
+    contrast, sides = read_outlines(pixels, rects[rows], radii)
+    contrast[PAGE] = _FULL_CONTRAST
+    seen = (contrast >= _LEAST_CONTRAST) | [surfaces[row].picture for row in rows]
+    surfaces, rects, radii = [surfaces[row] for row in rows[seen]], rects[rows[seen]], radii[seen]
+
+    owners = np.zeros((height, width), np.int16)
+    for index, (left, top, right, bottom) in enumerate(rects.tolist()[1:], 1):
+        owners[top:bottom, left:right] = index
+    texts = _texts(_runs(paint.texts), surfaces, pixels, owners)
+    boxes = _boxes(surfaces, rects, radii, contrast[seen], sides[seen], pixels, owners)
+    return boxes.joined(texts)
+
+
+def _snapped(rects: list[Rect], pixels: Pixels) -> Indexes:
+    """As Chromium rounds them, and within the page."""
+    height, width = pixels.shape[:2]
+    rounded: Floats = np.clip(np.floor(np.reshape(rects, (-1, 4)) + 0.5), 0, [width, height] * 2)
+    return rounded.astype(np.int64)
+
+
+def _largest_first(surfaces: list[Surface], rects: Indexes) -> Indexes:
+    """The page, then the others. Of boxes that coincide, a picture stands for all, else the top one."""
+    areas = (rects[:, 2] - rects[:, 0]) * (rects[:, 3] - rects[:, 1])
+    places = [tuple(rect) for rect in rects.tolist()]
+    upwards = sorted(range(1, len(surfaces)), key=lambda row: (surfaces[row].picture, surfaces[row].order))
+    distinct = {places[row]: row for row in upwards if areas[row] >= 4}
+    rows: Indexes = np.array([PAGE, *sorted(distinct.values(), key=lambda row: (-areas[row], places[row]))])
+    affordable = np.count_nonzero(np.cumsum(areas[rows]) <= _MOST_OVERDRAW * areas[PAGE])
+    return rows[: min(int(affordable), _MOST_ITEMS_OF_A_SORT)]
+
+
+def _boxes(
+    surfaces: list[Surface],
+    rects: Indexes,
+    radii: Floats,
+    contrast: Floats,
+    sides: Floats,
+    pixels: Pixels,
+    owners: Owners,
+) -> Items:
+    count, pictures = len(surfaces), np.array([each.picture for each in surfaces])
+    cells = read_fills(pixels, owners, rects, radii, pictures)
+    to_lab(cells.reshape(-1, 3))
+    to_lab(sides.reshape(-1, 3))
+    own = ~np.isnan(cells[..., :1])
+    known = np.maximum(1, own.sum(axis=1))
+    colour = np.where(own.any(axis=1), np.where(own, cells, 0).sum(axis=1) / known, sides.mean(axis=1))
+    spread = np.sqrt((np.where(own, cells - colour[:, None], 0) ** 2).sum(axis=(1, 2)) / known[:, 0])
+    # A picture that shows nothing is a box like any other.
+    pictures &= spread >= _LEAST_PICTURE_SPREAD
+    strength = np.where(pictures, 1, np.minimum(1, contrast / _FULL_CONTRAST) ** 0.5)
+    exact = np.clip([each.rect for each in surfaces], 0, [*pixels.shape[1::-1]] * 2).astype(float)
+    items = Items(
+        kind=np.where(pictures, PICTURE, BOX),
+        element=np.array([each.element for each in surfaces]),
+        rect=exact,
+        weight=strength * _weight((rects[:, 2] - rects[:, 0]) * (rects[:, 3] - rects[:, 1])),
+        words=[()] * count,
+        colour=colour,
+        font=np.full((count, 3), np.nan),
+        shape=np.full((count, SHAPE), np.nan),
+        radius=radii,
+        cells=cells,
+        sides=sides,
+        marks=np.where(pictures, np.nan, count_marks(pixels, owners, rects, radii)),
+    )
+    return items.take(np.flatnonzero(pictures | (contrast >= _LEAST_CONTRAST)))
+
+
+def _runs(texts: list[Text]) -> list[Text]:
+    """Joins text that markup splits without changing its look, as a plain <span> does."""
+    runs: list[Text] = []
+    for text in texts:
+        if runs and _continues(runs[-1], text):
+            run, (left, top, _, bottom), (_, _, right, _) = runs[-1], runs[-1].lines[-1], text.lines[0]
+            if abs(text.lines[0][1] - top) < 1:
+                run.lines[-1:] = [(left, top, right, bottom), *text.lines[1:]]
+            else:
+                run.lines += text.lines
+            run.text += text.text
+        elif not text.text.isspace():
+            runs.append(replace(text, lines=list(text.lines)))
+    return runs[:_MOST_ITEMS_OF_A_SORT]
+
+
+def _continues(run: Text, text: Text) -> bool:
+    if (run.flow, run.colour, run.size, run.face) != (text.flow, text.colour, text.size, text.face):
+        return False
+    (_, top, right, _), (next_left, next_top, _, _) = run.lines[-1], text.lines[0]
+    return abs(next_left - right) < 1 if abs(next_top - top) < 1 else next_top > top
+
+
+def _texts(runs: list[Text], surfaces: list[Surface], pixels: Pixels, owners: Owners) -> Items:
+    count = len(runs)
+    exact = np.reshape([line for run in runs for line in run.lines], (-1, 4)).astype(float)
+    counts = np.array([len(run.lines) for run in runs], np.int64)
+    starts, text_of_line = np.concatenate([[0], np.cumsum(counts)]), np.repeat(np.arange(count), counts)
+    lines = _snapped(exact.tolist(), pixels)
+    areas = (lines[:, 2] - lines[:, 0]) * (lines[:, 3] - lines[:, 1])
+    lines[np.cumsum(areas) > _MOST_OVERDRAW * owners.size] = 0
+    layers = np.array([run.order[0] for run in runs], np.int64)
+    covers = np.array([each.order[0] if each.opaque or each.picture else -1 for each in surfaces])
+    upwards = np.argsort(layers[text_of_line], kind="stable")
+    claim_lines(owners, lines[upwards], text_of_line[upwards], layers, covers)
+
+    sizes = np.array([max(1.0, run.size) for run in runs])
+    claims = np.reshape([run.colour or (np.nan,) * 4 for run in runs], (-1, 4))
+    veiled = np.array([run.veiled for run in runs], bool)
+    contrast, colour, shape = read_texts(pixels, owners, len(surfaces), lines, starts, claims, sizes, veiled)
+    to_lab(colour)
+    corners = np.minimum.reduceat(exact[:, :2], starts[:-1]), np.maximum.reduceat(exact[:, 2:], starts[:-1])
+    items = Items(
+        kind=np.full(count, TEXT),
+        element=np.array([run.element for run in runs], np.int64),
+        rect=np.hstack(corners),
+        weight=np.minimum(1, contrast / _FULL_CONTRAST) ** 0.5 * _weight(np.bincount(text_of_line, areas)),
+        words=[tuple(_WORD.findall(run.text)) for run in runs],
+        colour=colour,
+        font=np.column_stack([sizes, np.bincount(text_of_line, exact[:, 2] - exact[:, 0]), counts]),
+        shape=shape,
+        radius=np.full(count, np.nan),
+        cells=np.full((count, GRID * GRID, 3), np.nan),
+        sides=np.full((count, 4, 3), np.nan),
+        marks=np.full(count, np.nan),
+    )
+    return items.take(np.flatnonzero(contrast))
+
+
+def _weight(area: Floats | Indexes) -> Floats:
+    weight: Floats = np.minimum(_MOST_WEIGHT, np.sqrt(area) / _UNIT_SIDE)
+    return weight

@@ -1,0 +1,63 @@
+"""How much of one defect is mended."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from web2code_gym.rewards.appearance.comparison import Comparison
+from web2code_gym.rewards.appearance.fidelity import extras_among, fidelity
+from web2code_gym.rewards.appearance.kernel import Flags, Floats
+from web2code_gym.rewards.appearance.scene import Items
+from web2code_gym.rewards.guarded.scope import Symptoms
+
+_COST_OF_WRONG_CONTENT = 0.5
+_SHARE_OF_BOXES = 0.35
+
+
+def share_mended(weight: Floats, broken: Floats, start: Floats, output: Floats) -> float | None:
+    """From -1 to 1; None if there was nothing left to mend.
+
+    Only error below both the turn's start and the injected defect is gain, so that undoing one's own
+    damage earns nothing.
+    """
+    level = np.minimum(broken, start)
+    if (left := weight @ level) < 1e-9:
+        return None
+    gain, loss = np.maximum(0, level - output), np.maximum(0, output - start)
+    return max(-1.0, float(weight @ (gain - loss) / left))
+
+
+def defect_progress(
+    items: Items, members: Flags, symptoms: Symptoms, pages: Sequence[Comparison], errors: Sequence[Floats]
+) -> float | None:
+    """`pages` and their `errors` are the broken page, the turn's start and the output."""
+    weights = [np.broadcast_to(items.weight[:, None], symptoms.errors.shape)[symptoms.errors]]
+    terms = [np.array([each[symptoms.errors] for each in errors])]
+    if symptoms.missing.any():
+        weights.append(items.weight[symptoms.missing].sum(keepdims=True))
+        terms.append(np.array([[1 - _restored(items, symptoms.missing, page)] for page in pages]))
+    if symptoms.added:
+        weights.append(np.ones(1))
+        terms.append(np.array([[surplus(items, members, page).sum()] for page in pages]))
+    return share_mended(np.concatenate(weights), *np.hstack(terms))
+
+
+def surplus(items: Items, members: Flags, page: Comparison) -> Floats:
+    """The weight of the extra boxes, and of the extra content, among the members."""
+    alignment = page.alignment
+    rows = alignment.extra[extras_among(items, members, page)]
+    sums: Floats = np.bincount(alignment.items.is_content[rows], alignment.items.weight[rows], 2).astype(
+        float
+    )
+    return sums
+
+
+def _restored(items: Items, missing: Flags, page: Comparison) -> float:
+    """Content leads and boxes only scale it, so that an empty frame of the right look earns nothing."""
+    quality = fidelity(page)
+    content, boxes = (items.weight * missing * (items.is_content == each) for each in (True, False))
+    framed = float(quality @ boxes / boxes.sum()) if boxes.any() else 1.0
+    if not content.any():
+        return framed
+    shown = float((page.right * quality - _COST_OF_WRONG_CONTENT * page.wrong) @ content / content.sum())
+    return shown * (1 - _SHARE_OF_BOXES * (1 - framed)) if shown > 0 else shown

@@ -1,0 +1,171 @@
+"""Scores the outputs of one turn."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from web2code_gym.browser import Layout
+from web2code_gym.corruption.task import Operator, Step
+from web2code_gym.rewards.appearance.comparison import Comparison, Target
+from web2code_gym.rewards.appearance.fidelity import rubric
+from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes
+from web2code_gym.rewards.appearance.scene import PAGE, Scene
+from web2code_gym.rewards.guarded.damage import Harm, cost_of_surplus, harm, measured_errors
+from web2code_gym.rewards.guarded.progress import defect_progress, share_mended, surplus
+from web2code_gym.rewards.guarded.scope import find_symptoms
+from web2code_gym.rewards.rubric import Rubric
+
+_SHARE_OF_SIDE_EFFECTS = 0.2
+_COST_OF_EXTRA_BOXES = 0.3
+_NEARLY_MENDED = 0.9
+
+
+class GuardedScore(NamedTuple):
+    progress: float
+    damage: float
+    dimensions: Rubric
+
+    @property
+    def reward(self) -> float:
+        return max(-1.0, self.progress - self.damage)
+
+
+class Turn:
+    """Made from true pages alone, so one serves every episode of its task."""
+
+    def __init__(self, step: Step, layout: Layout, sound: Scene, broken: Scene, golden: Target) -> None:
+        """`layout` is that of the sound page."""
+        defects = [(each.operator, _members(sound, layout, each.sound)) for each in step]
+        self.broken = broken
+        self._goal = _Goal(sound, defects, broken, golden)
+        self._perfect = {sound.picture, golden.scene.picture}
+
+    def score(self, start: Scene, output: Scene, mended: Callable[[], Scene | None]) -> GuardedScore:
+        """`mended` renders the start page with the oracle's patch. It is called only where that matters."""
+        goal = self._goal
+        if output.picture == start.picture:
+            return GuardedScore(0.0, 0.0, rubric(goal.target.items, goal.members, goal.compare(start)))
+        if output.picture in self._perfect:
+            return GuardedScore(1.0, 0.0, Rubric(1.0, 1.0, 1.0, 1.0, 1.0))
+        score = goal.score(goal.broken, start, output)
+        if start.picture == goal.broken.picture or score.reward == 1:
+            return score
+        # Earlier damage can keep an exact repair from matching the target. What it would give is a goal too.
+        if (score.progress >= _NEARLY_MENDED or goal.is_entangled(start, output)) and (page := mended()):
+            other = goal.moved_to(page, start).score(goal.broken, start, output)
+            if other.reward > score.reward:
+                return other._replace(dimensions=score.dimensions)
+        return score
+
+
+class _Goal:
+    """A page to reach, and the symptoms by which a broken page differs from it."""
+
+    def __init__(
+        self, scene: Scene, defects: list[tuple[Operator, Flags]], broken: Scene, golden: Target
+    ) -> None:
+        self._defects, self.broken, self._golden = defects, broken, golden
+        self.members: Flags = np.logical_or.reduce([members for _, members in defects])
+        removed = [members for operator, members in defects if operator == "remove"]
+        self.target = Target(scene, np.any(removed, axis=0) if removed else None)
+        self.compare = self.target.compare
+        caused = self.compare(broken)
+        self._symptoms = find_symptoms(self.target, defects, caused)
+        self._direct: Flags = np.logical_or.reduce([each.errors for each in self._symptoms])
+        self._missing: Flags = np.logical_or.reduce([each.missing for each in self._symptoms])
+        self._side_effects: Flags = (np.nan_to_num(caused.errors) > 0) & ~self._direct
+        self._golden_rows = self._rows_on_golden()
+
+    def moved_to(self, mended: Scene, start: Scene) -> "_Goal":
+        """The same defects, as the difference between `start` and `mended`."""
+        partner = self.compare(mended).alignment.partner
+        rows = np.arange(len(mended.items))
+        defects = [(operator, np.isin(rows, partner[members])) for operator, members in self._defects]
+        return _Goal(mended, defects, start, self._golden)
+
+    def is_entangled(self, start: Scene, output: Scene) -> bool:
+        """Earlier damage reaches the defects' items, and the output works on them."""
+        pages = [self.compare(each) for each in (self.broken, start, output)]
+        broken, before, after = (np.nan_to_num(each.errors, nan=-1) for each in pages)
+        watched: Flags = self._direct | self._missing[:, None]
+        if np.allclose(before[watched], after[watched], atol=1e-3):
+            return False
+        # The missing items' neighbours say whether they will fit as they did.
+        nearby = np.append(self._missing, False)[self.target.anchors].any(axis=1)
+        watched |= self._side_effects & nearby[:, None]
+        return not np.allclose(broken[watched], before[watched], atol=1e-3)
+
+    def score(self, broken: Scene, start: Scene, output: Scene) -> GuardedScore:
+        items = self.target.items
+        pages = [self.compare(each) for each in (broken, start, output)]
+        dimensions = rubric(items, self.members, pages[2])
+        errors = [np.nan_to_num(pages[0].errors), *measured_errors(*pages[1:])]
+        done = harm(items, *pages[1:])
+        changed, added = done.changed * ~self._direct, done.added
+        if (changed.any() or added) and self._golden.scene.picture != self.target.scene.picture:
+            changed, added = self._excused(changed, added, errors[2], start, output)
+
+        shares = [
+            defect_progress(items, members, symptoms, pages, errors)
+            for (_, members), symptoms in zip(self._defects, self._symptoms, strict=True)
+        ]
+        progress = float(np.mean([each for each in shares if each is not None] or [0.0]))
+        if progress > 0:
+            progress *= 1 - _SHARE_OF_SIDE_EFFECTS * self._side_effects_left(errors)
+            # Hiding what is broken is no way to mend what lies next to it.
+            progress *= not (done.lost * items.is_content)[self.members].any()
+        damage = changed.sum() + done.lost.sum() + self._cost_of_additions(added, done, *pages[1:])
+        return GuardedScore(progress, float(damage), dimensions)
+
+    def _side_effects_left(self, errors: list[Floats]) -> float:
+        weight = np.broadcast_to(self.target.items.weight[:, None], errors[0].shape)[self._side_effects]
+        share = share_mended(weight, *(each[self._side_effects] for each in errors))
+        return 0.0 if share is None else 1 - max(0.0, share)
+
+    def _cost_of_additions(self, added: float, done: Harm, start: Comparison, output: Comparison) -> float:
+        """Among the targets, as much again as belongs there cancels all gain: variants never pay."""
+        if not added or not self.members.any():
+            return added
+        items = self.target.items
+        more = np.maximum(0, surplus(items, self.members, output) - surplus(items, self.members, start))
+        whole, content = items.weight[self.members].sum(), items.weight[self.members & items.is_content].sum()
+        relative = (
+            _COST_OF_EXTRA_BOXES * more[0] / whole + more[1] / content if content else more.sum() / whole
+        )
+        relative *= added / done.added
+        if self._missing.any():
+            # A rebuilt region will have some parts that match nothing. They count against its size alone.
+            return float(relative + max(0.0, added - cost_of_surplus(more)))
+        return float(max(relative, added))
+
+    def _excused(
+        self, changed: Floats, added: float, errors: Floats, start: Scene, output: Scene
+    ) -> tuple[Floats, float]:
+        """A change is damage only as far as it also leads away from the golden page."""
+        golden = self._golden
+        before, after = golden.compare(start), golden.compare(output)
+        done = harm(golden.items, before, after)
+        rows, known = self._golden_rows, self._golden_rows >= 0
+        changed = np.where(known[:, None], np.minimum(changed, done.changed[rows]), changed)
+        # An item that has the golden page's value is mended, though this turn's target differs.
+        errors[known[:, None] & (after.errors[rows] == 0) & (before.errors[rows] > 0)] = 0
+        faked = golden.items.weight * np.maximum(0, after.wrong - before.wrong) * ~before.alignment.found
+        return changed, min(added, done.added + float(faked[~np.isin(np.arange(len(faked)), rows)].sum()))
+
+    def _rows_on_golden(self) -> Indexes:
+        partner = self._golden.compare(self.target.scene).alignment.partner
+        rows = np.full(len(self.target.items), -1)
+        paired = np.flatnonzero((partner >= 0) & (partner < len(rows)))
+        rows[partner[paired]] = paired
+        return rows
+
+
+def _members(scene: Scene, layout: Layout, elements: Sequence[int]) -> Flags:
+    inside, waiting = np.zeros(len(layout), bool), list(elements)
+    while waiting:
+        inside[index := waiting.pop()] = True
+        waiting += layout[index].children
+    members: Flags = inside[scene.items.element]
+    members[PAGE] = False
+    return members
