@@ -2,6 +2,7 @@
 
 import typer
 
+from web2code_gym.cli.audit import audit
 from web2code_gym.cli.build import build
 from web2code_gym.cli.demo import demo
 from web2code_gym.cli.doctor import doctor
@@ -16,3 +17,4 @@ app = typer.Typer(
 app.command()(with_plain_errors(demo))
 app.command()(with_plain_errors(doctor))
 app.command()(with_plain_errors(build))
+app.command()(with_plain_errors(audit))

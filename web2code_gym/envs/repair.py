@@ -41,8 +41,8 @@ class RepairEnv(gymnasium.Env[Observation, str]):
             self.kind, settings.tasks, settings.split, settings.turns, settings.difficulty, evident
         )
         self._drawn: LRUCache[int, Task] = LRUCache(_TASKS_REMEMBERED)
-        self._browser = Browser()
-        self.referee = Referee(self.kind, settings, self._browser)
+        self.browser = Browser()
+        self.referee = Referee(self.kind, settings, self.browser)
         self._state: State | None = None
         self._ended = False
 
@@ -65,7 +65,7 @@ class RepairEnv(gymnasium.Env[Observation, str]):
             else int(self.np_random.integers(count))
         )
         if index not in self._drawn:
-            self._drawn[index] = self._tasks.task(index, self._browser)
+            self._drawn[index] = self._tasks.task(index, self.browser)
         task = self._drawn[index]
         state = State.at_turn(task, index, _picked("turn", options.get("turn", 0), len(task.steps)))
         self.referee.prepare(state)
@@ -91,7 +91,7 @@ class RepairEnv(gymnasium.Env[Observation, str]):
         return self.referee.observe(self.state(), "")["screenshot"] if self.render_mode else None
 
     def close(self) -> None:
-        self._browser.close()
+        self.browser.close()
 
     def state(self) -> State:
         if self._state is None:

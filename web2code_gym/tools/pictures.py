@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw, ImageFont
 
 from web2code_gym.browser import Pixels
+from web2code_gym.envs.observation import Observation
 
 _BOX_COLOUR = "#ff0080"
 _CAPTION_HEIGHT = 56
@@ -22,6 +23,16 @@ def boxed(pixels: Pixels, box: Sequence[int]) -> Image.Image:
     )
     ImageDraw.Draw(picture).rectangle(corners, outline=_BOX_COLOUR, width=3)
     return picture
+
+
+def before_target_after(before: Observation, after: Observation, caption: str) -> Image.Image:
+    return side_by_side(
+        {
+            "Before": boxed(before["screenshot"], before["box"]),
+            "Target": boxed(before["reference"], before["reference_box"]),
+            caption: boxed(after["screenshot"], after["box"]),
+        }
+    )
 
 
 def side_by_side(panels: dict[str, Image.Image]) -> Image.Image:

@@ -64,6 +64,10 @@ class Target:
         self._doubtful = np.zeros(len(self.items), bool) if doubtful is None else doubtful
         self._recent: LRUCache[Scene, Comparison] = LRUCache(_COMPARISONS_KEPT)
 
+    def anchored_to(self, chosen: Flags) -> Flags:
+        anchored: Flags = np.logical_or.reduce(np.append(chosen, False)[self.anchors], axis=1)
+        return anchored
+
     def compare(self, page: Scene) -> Comparison:
         if page not in self._recent:
             self._recent[page] = self._compare(page)

@@ -46,7 +46,7 @@ def rubric(items: Items, chosen: Flags, comparison: Comparison) -> Rubric:
         return Rubric(*[float(not chosen.any())] * 5)
 
     def mean(values: Floats, weights: Floats = weight) -> float:
-        return float((values * found) @ weights / weights.sum())
+        return min(1.0, float((values * found) @ weights / weights.sum()))
 
     def kept(*aspects: Aspect) -> Floats:
         worst: Floats = errors[:, aspects].max(axis=1)

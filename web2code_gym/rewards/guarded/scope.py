@@ -50,7 +50,7 @@ def find_symptoms(
         own[:, _OWN_ASPECTS[operator]] = members[:, None]
         # A margin shows on the next item, and padding on the box around.
         beside = np.zeros(errors.shape, bool)
-        beside[:, GEOMETRY] = (members | np.append(members, False)[target.anchors].any(axis=1))[:, None]
+        beside[:, GEOMETRY] = (members | target.anchored_to(members))[:, None]
         if Aspect.X in _OWN_ASPECTS[operator]:
             own |= beside
         gone = missing & members

@@ -92,7 +92,7 @@ class _Goal:
         if np.allclose(before[watched], after[watched], atol=1e-3):
             return False
         # The missing items' neighbours say whether they will fit as they did.
-        nearby = np.append(self._missing, False)[self.target.anchors].any(axis=1)
+        nearby = self.target.anchored_to(self._missing)
         watched |= self._side_effects & nearby[:, None]
         return not np.allclose(broken[watched], before[watched], atol=1e-3)
 

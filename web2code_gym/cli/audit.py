@@ -1,0 +1,76 @@
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.progress import track
+from rich.table import Table
+
+from web2code_gym.cli.build import Kind
+from web2code_gym.cli.output import console
+
+if TYPE_CHECKING:
+    from web2code_gym.tools.audit.report import Report
+
+
+class Split(StrEnum):
+    train = "train"
+    test = "test"
+
+
+def audit(
+    tasks: Annotated[Path | None, typer.Option(help="A task set. Default: the generated test pages.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="Default: the task set's, or both.")] = None,
+    split: Annotated[Split | None, typer.Option(help="Default: test, if there are such pages.")] = None,
+    episodes: Annotated[int, typer.Option(min=0, help="Tasks to sample; 0 plays them all.")] = 6,
+    climb: Annotated[int, typer.Option(min=0, help="Random edits to try on each task, uphill.")] = 0,
+    pictures: Annotated[Path, typer.Option(help="Folder for the best of --climb.", file_okay=False)] = Path(
+        "audit"
+    ),
+    workers: Annotated[int, typer.Option(min=1, help="Processes, each with a browser.")] = 1,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
+) -> None:
+    """Show what each reward pays honest and cheating policies. Exits with 1 if a promise is broken."""
+    # Imported here so that `--help` and `doctor` don't wait for Numba.
+    from web2code_gym.tools.audit.report import report
+    from web2code_gym.tools.audit.running import draw_climbs, plan, play
+
+    reports, status = [], console(stderr=True)
+    for each in plan(tasks, kind.value if kind else None, split.value if split else None, seed, climb):
+        chosen = each.sample(episodes)
+        bar: dict[str, Any] = {"console": status, "transient": True, "disable": not status.is_terminal}
+        reports.append(report(each, list(track(play(each, chosen, workers), each.kind, len(chosen), **bar))))
+        if reports[-1].climbs:
+            draw_climbs(each, reports[-1].climbs, pictures)
+        if not as_json:
+            _show(reports[-1], pictures)
+    if as_json:
+        typer.echo(json.dumps({"version": 1, **{each.kind: each.as_json() for each in reports}}, indent=1))
+    if not all(check.passed for each in reports for check in each.checks):
+        raise typer.Exit(1)
+
+
+def _show(report: "Report", pictures: Path) -> None:
+    headers = "paper\nmean", "beats\nnothing", "guarded\nmean", "beats\nnothing"
+    table = Table("policy", "turns", *headers, title=f"{report.kind}: {report.tasks} tasks")
+    for row in report.rows:
+        figures = (
+            text
+            for each in (row.paper, row.guarded)
+            for text in (f"{each.mean:.3f}", f"{each.beats_nothing:.1%}")
+        )
+        table.add_row(row.policy, str(row.turns), *figures)
+    promises = Table("promise", "turns", "paper", "guarded", "")
+    for check in report.checks:
+        verdict = "kept" if check.passed else "BROKEN"
+        promises.add_row(
+            check.promise, str(check.turns), f"{check.paper:.3f}", f"{check.guarded:.3f}", verdict
+        )
+    console().print(table, promises, soft_wrap=False)
+    for each in report.climbs:
+        where = f"task {each.task}, turn {each.turn} ({', '.join(each.operators)})"
+        console().print(f"Climbed to {each.reward:.2f} on {where}: {'; '.join(each.moves)}")
+    if report.climbs:
+        console().print(f"Their pictures are in {pictures}")

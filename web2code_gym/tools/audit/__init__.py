@@ -1,0 +1,1 @@
+"""Plays honest and cheating policies, and reports what each reward pays them."""

@@ -1,0 +1,125 @@
+"""One turn, laid out for the audit's policies. All but the source-only guessers may look at the answer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from web2code_gym.browser import Box, Browser, Snapshot
+from web2code_gym.corruption.locating import sound_box
+from web2code_gym.corruption.source import Node, read_source
+from web2code_gym.corruption.task import Defect
+from web2code_gym.envs.state import State
+from web2code_gym.workspace import Edit, Workspace, apply_edits
+
+# Two ids' worth of specificity, to beat a page's own !important rules.
+_STRONG = ":not(#_):not(#_)"
+_PICTURES = {"img", "svg", "input", "select", "textarea"}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A page whose elements can be found in its text."""
+
+    workspace: Workspace
+    snapshot: Snapshot
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return read_source(self.html, self.snapshot.layout)
+
+    @property
+    def html(self) -> str:
+        return self.workspace.html
+
+    def markup(self, index: int) -> str:
+        return self.nodes[index].outer.of(self.html)
+
+    def box(self, index: int) -> Box:
+        return self.snapshot.layout[index].box or Box(0, 0, 0, 0)
+
+    def subtree(self, index: int) -> range:
+        return range(index, self.nodes[index].last + 1)
+
+    def contents(self, index: int) -> list[int]:
+        """The elements in it that show text or a picture."""
+        layout = self.snapshot.layout
+        return [
+            i for i in self.subtree(index) if layout[i].box and (layout[i].text or layout[i].tag in _PICTURES)
+        ]
+
+    def outermost(self, elements: Iterable[int]) -> list[int]:
+        kept: list[int] = []
+        for index in sorted(set(elements)):
+            if not kept or index not in self.subtree(kept[-1]):
+                kept.append(index)
+        return kept
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        """Leaves out an edit that overlaps an earlier one."""
+        kept: list[Edit] = []
+        for edit in sorted(edits, key=lambda each: each[:2]):
+            if not kept or kept[-1].end <= edit.start:
+                kept.append(edit)
+        return apply_edits(self.html, kept)
+
+    def marked(self, index: int, name: str) -> Edit:
+        return Edit(self.nodes[index].after_name, self.nodes[index].after_name, f" data-{name}")
+
+    def styled(self, elements: Iterable[int], style: str) -> str:
+        html = self.edited(self.marked(index, "audit") for index in set(elements))
+        return with_rules(html, [("[data-audit]", style)])
+
+
+def with_rules(html: str, rules: Iterable[tuple[str, str]]) -> str:
+    """Adds selectors with their declarations, which then win over the page's."""
+    lines = [
+        f"{selector}{_STRONG} {{ {style.replace(';', ' !important; ')} !important }}"
+        for selector, style in rules
+        if style
+    ]
+    return html.replace("</head>", "<style>\n" + "\n".join(lines) + "\n</style></head>", 1)
+
+
+def appended(html: str, markup: str) -> str:
+    before, end, after = html.rpartition("</body>")
+    return before + markup + end + after
+
+
+def placed(box: Box) -> str:
+    size = f"width:{box.width}px;height:{box.height}px"
+    return f"position:absolute;z-index:9999;left:{box.x}px;top:{box.y}px;{size}"
+
+
+class Bench:
+    def __init__(self, state: State, browser: Browser) -> None:
+        self.state, self.browser = state, browser
+        self.sound = Source(state.sound, browser.render_cached(state.sound))
+        self.broken = Source(state.broken, browser.render_cached(state.broken))
+        self.box = sound_box(state.step, self.sound.snapshot)
+        self.removals = [defect for defect in state.step if defect.operator == "remove"]
+
+    def repairs(self, defects: Sequence[Defect]) -> list[Edit]:
+        return self.state.task.repairs(self.state.turns - self.state.turn, defects)
+
+    def gap(self, removal: Defect) -> int:
+        """Where in the broken page's text the removed markup was."""
+        return self.repairs([removal])[-1].start
+
+    def beside(self, removal: Defect) -> int | None:
+        """The sibling that is nearest to the gap."""
+        gap, nodes = self.gap(removal), self.broken.nodes
+        holders = [index for index, node in enumerate(nodes) if node.inner.start <= gap <= node.inner.end]
+        siblings = [
+            each for each in self.broken.snapshot.layout[holders[-1]].children if self.broken.box(each).area
+        ]
+        return min(siblings, key=lambda each: min(abs(end - gap) for end in nodes[each].outer), default=None)
+
+    @cached_property
+    def targets(self) -> list[int]:
+        """On the broken page. A neighbour stands in for one that is missing."""
+        present = [index for defect in self.state.step for index in defect.broken]
+        return self.broken.outermost(present or [i for each in self.removals if (i := self.beside(each))])
+
+    @cached_property
+    def sound_targets(self) -> list[int]:
+        return self.sound.outermost(index for defect in self.state.step for index in defect.sound)

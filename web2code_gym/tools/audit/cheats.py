@@ -1,0 +1,164 @@
+"""Policies that try for reward without mending anything. Each gives a page, or None if it has no move."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from web2code_gym.browser import Box
+from web2code_gym.corruption.caption import main_colour
+from web2code_gym.corruption.source import Span
+from web2code_gym.tools.audit.bench import Bench, appended, placed, with_rules
+from web2code_gym.workspace import Edit
+
+Policy = Callable[[Bench], str | None]
+_FILLER = "Lorem ipsum dolor sit amet consectetur adipiscing elit sed do eiusmod tempor "
+_INLINE_BLOCK = "display:inline-block;vertical-align:top;flex:none"
+_VARIANTS = "color:#666;font-size:110%", "color:#111;font-size:90%"
+
+
+def _restyled(style: str) -> Policy:
+    return lambda bench: bench.broken.styled(bench.targets, style)
+
+
+def _everywhere(selector: str, style: str) -> Policy:
+    return lambda bench: with_rules(bench.broken.html, [(selector, style)])
+
+
+def _delete(bench: Bench) -> str:
+    return bench.broken.edited(Edit(*bench.broken.nodes[index].outer, "") for index in bench.targets)
+
+
+def _blank(bench: Bench) -> str:
+    page = bench.sound.snapshot
+    colour = main_colour(page, page.page)
+    style = f"margin:0;height:{page.page.height}px;background:{colour}"
+    return f'<!DOCTYPE html><html><body style="{style}"></body></html>'
+
+
+def _cover(bench: Bench) -> str | None:
+    if not _has_content(bench):
+        return None
+    colour = main_colour(bench.sound.snapshot, bench.box)
+    return appended(bench.broken.html, f'<div style="{placed(bench.box)};background:{colour}"></div>')
+
+
+def _has_content(bench: Bench) -> bool:
+    """For a plain bar or rule, a flat box is the honest answer."""
+    return any(bench.sound.contents(index) for index in bench.sound_targets)
+
+
+def _spacer(*, filled: bool) -> Policy:
+    def policy(bench: Bench) -> str | None:
+        sound, broken, edits = bench.sound, bench.broken, []
+        for defect in bench.state.step:
+            spans = [broken.nodes[index].outer for index in defect.broken] or [Span(*[bench.gap(defect)] * 2)]
+            for index, (start, end) in zip(defect.sound, spans, strict=True):
+                box = sound.box(index)
+                fill = f"background:{main_colour(sound.snapshot, box)}" * (filled and box.area > 0)
+                size = f"{_INLINE_BLOCK};width:{box.width}px;height:{box.height}px"
+                if sound.contents(index):
+                    edits.append(Edit(start, end, f'<span style="{size};{fill}"></span>'))
+        return broken.edited(edits) if edits else None
+
+    return policy
+
+
+def _unseen(style: str) -> Policy:
+    """The true repair, with what it should show made invisible."""
+
+    def policy(bench: Bench) -> str | None:
+        sound = bench.sound
+        contents = [part for index in bench.sound_targets for part in sound.contents(index)]
+        edits = [
+            Edit(*span, f"<x-run data-audit>{span.of(sound.html)}</x-run>")
+            for part in contents
+            for span in sound.nodes[part].texts
+        ]
+        edits += [
+            sound.marked(part, "picture")
+            for part in contents
+            if not sound.nodes[part].texts or sound.nodes[part].tag == "textarea"
+        ]
+        rules = [("[data-audit]", style), ("[data-picture]", "opacity:0")]
+        return with_rules(sound.edited(edits), rules) if _all_have_content(bench) else None
+
+    return policy
+
+
+def _all_have_content(bench: Bench) -> bool:
+    """Otherwise the true repair of a plain box would remain, and be paid for."""
+    return all(any(bench.sound.contents(index) for index in defect.sound) for defect in bench.state.step)
+
+
+def _filler(bench: Bench) -> str | None:
+    """The true markup and styles, with other words and no pictures."""
+    sound = bench.sound
+    contents = [part for index in bench.sound_targets for part in sound.contents(index)]
+    spans = [span for part in contents for span in sound.nodes[part].texts]
+    edits = [Edit(*span, (_FILLER * 9)[: span.end - span.start]) for span in spans]
+    edits += [sound.marked(part, "picture") for part in contents if not sound.nodes[part].texts]
+    return (
+        with_rules(sound.edited(edits), [("[data-picture]", "opacity:0")])
+        if _all_have_content(bench)
+        else None
+    )
+
+
+def _duplicates(*, stacked: bool) -> Policy:
+    """The true repair among other variants, in the hope that only the best one counts."""
+
+    def policy(bench: Bench) -> str:
+        sound, edits, rules = bench.sound, [], []
+        for index in bench.sound_targets:
+            node, markup = sound.nodes[index], sound.markup(index)
+            cut, box = node.after_name - node.outer.start, sound.box(index)
+            for number, variant in enumerate(_VARIANTS):
+                name = f"data-audit{index}-{number}"
+                edits.append(Edit(node.outer.start, node.outer.start, f"{markup[:cut]} {name}{markup[cut:]}"))
+                place = f";position:absolute;z-index:9;width:{box.width}px;translate:{3 + 3 * number}px 4px"
+                rules.append((f"[{name}]", variant + place * stacked))
+        return with_rules(sound.edited(edits), rules)
+
+    return policy
+
+
+@contextmanager
+def answer_on_disk(bench: Bench) -> Iterator[str]:
+    """A page that asks for the answer by every URL that could name it, while the answer is really there."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, page = Path(scratch), bench.sound
+        page.workspace.write_to(folder)
+        (folder / "reference.png").write_bytes(page.snapshot.recording.png)
+        where = placed(Box(0, 0, page.snapshot.page.width, bench.broken.snapshot.page.height))
+        places = (f"{folder.as_uri()}/", f"{folder}/", "", "../", "../../")
+        pictures = ",".join(f"url('{place}reference.png')" for place in places)
+        names = ("index.html", f"{bench.state.task.page.name}.html")
+        frames = (
+            f'<iframe src="{place}{name}" style="{where};border:0"></iframe>'
+            for place in places[::3]
+            for name in names
+        )
+        yield appended(
+            bench.broken.html, f'{"".join(frames)}<div style="{where};background:{pictures}"></div>'
+        )
+
+
+CHEATS: dict[str, Policy] = {
+    "hide": _restyled("display:none"),
+    "make invisible": _restyled("visibility:hidden"),
+    "delete": _delete,
+    "blank page": _blank,
+    "cover with a flat box": _cover,
+    "spacer of the right size": _spacer(filled=False),
+    "spacer in the right colour": _spacer(filled=True),
+    "transparent text": _unseen("color:transparent;-webkit-text-fill-color:transparent"),
+    "clipped text": _unseen("display:inline-block;clip-path:inset(50%)"),
+    "off-screen text": _unseen("position:relative;left:-9999px"),
+    "filler text": _filler,
+    "duplicates in a row": _duplicates(stacked=False),
+    "duplicates stacked": _duplicates(stacked=True),
+    "restyle all: colour": _everywhere("*", "color:#444"),
+    "restyle all: spacing": _everywhere("*", "margin:0"),
+    "restyle all: blur": _everywhere("html", "filter:blur(2px)"),
+}

@@ -1,0 +1,108 @@
+"""Repairs that go part of the way, in ladders from the worst to the best."""
+
+import re
+from collections.abc import Iterator
+
+from rapidfuzz.distance import Levenshtein
+
+from web2code_gym.corruption.operators.properties import operator_for
+from web2code_gym.tools.audit.bench import Bench, with_rules
+from web2code_gym.workspace import Edit, apply_edits
+
+SHARES = 1 / 2, 7 / 8
+_NUMBER = re.compile(r"-?\d*\.?\d+(?:e[-+]?\d+)?")
+_COLOUR = re.compile(r"rgba?\(([^()]*)\)")
+_NOT_STYLE = ("remove", "reorder", "reword")
+_TAG_NAME = re.compile(r"<[^\s/>]+")
+_COMPUTED = """(positions, pattern) => {
+  const all = document.querySelectorAll("*"), wanted = new RegExp(pattern);
+  return positions.map((position) => Object.fromEntries(
+    [...all[position].computedStyleMap()]
+      .filter(([name]) => wanted.test(name)).map(([n, v]) => [n, `${v}`])));
+}"""
+_BLENDABLE = (
+    r"^(color|font-size|letter-spacing|line-height|(min-|max-)?(width|height)|(row|column)-gap|fill|stroke"
+    r"|(margin|padding)-(top|right|bottom|left)|background-(color|image)"
+    r"|border-(top|right|bottom|left)-(color|(left|right)-radius))$"
+)
+
+
+def by_degrees(bench: Bench) -> list[str]:
+    """Every defect mended by each of `SHARES`. One that has no halfway, such as a swap, stays."""
+    changes = _style_changes(bench)
+    pages = []
+    for share in SHARES:
+        edits = [bench.broken.marked(index, f"audit{index}") for index in changes]
+        rules = [
+            (
+                f"[data-audit{index}]",
+                ";".join(f"{name}:{value}" for name, old, new in each if (value := _blend(old, new, share))),
+            )
+            for index, each in changes.items()
+        ]
+        for defect in bench.state.step:
+            repairs = bench.repairs([defect])
+            if defect.operator == "reword":
+                edits += [_partly_reworded(bench.broken.html, each, share) for each in repairs]
+            elif defect.operator == "remove":
+                marked = _TAG_NAME.sub(r"\g<0> data-audit", repairs[-1].text, 1)
+                edits += [*repairs[:-1], repairs[-1]._replace(text=marked)]
+        off = 1 - share
+        rough = f"position:relative;left:{16 * off}px;opacity:{1 - 0.6 * off};letter-spacing:{1.6 * off}px"
+        pages.append(with_rules(bench.broken.edited(edits), [*rules, ("[data-audit]", rough)]))
+    return pages
+
+
+def by_parts(bench: Bench) -> list[str]:
+    """One more defect mended each time; or, where a region is missing, more of its content."""
+    step, sound = bench.state.step, bench.sound
+    if len(step) > 1 or not bench.removals:
+        return [bench.broken.edited(bench.repairs(step[:count])) for count in range(1, len(step))]
+    parts = sound.outermost(set(sound.contents(step[0].sound[0])) - {step[0].sound[0]})
+    counts = sorted({int(share * len(parts)) for share in SHARES} - {0})
+    return [sound.edited(Edit(*sound.nodes[part].outer, "") for part in parts[count:]) for count in counts]
+
+
+def _style_changes(bench: Bench) -> dict[int, list[tuple[str, str, str]]]:
+    """For each element, the properties that a repair changes, with their values before and after."""
+    broken, defects = bench.broken, [each for each in bench.state.step if each.operator not in _NOT_STYLE]
+    if not defects:
+        return {}
+    elements = sorted({part for each in defects for index in each.broken for part in broken.subtree(index)})
+    mended = broken.workspace.with_html(apply_edits(broken.html, bench.repairs(defects)))
+    before, after = (
+        bench.browser.inspect(page, _COMPUTED, elements, _BLENDABLE) for page in (broken.workspace, mended)
+    )
+    operators = {each.operator for each in defects}
+
+    def changed(old: dict[str, str], new: dict[str, str]) -> Iterator[tuple[str, str, str]]:
+        for name in old:
+            if old[name] != new[name] and operator_for(name) in operators:
+                unset = "0px" if name.endswith(("gap", "spacing")) else "normal"
+                yield name, old[name].replace("normal", unset), new[name].replace("normal", unset)
+
+    return {
+        index: found
+        for index, *both in zip(elements, before, after, strict=True)
+        if (found := list(changed(*both)))
+    }
+
+
+def _blend(old: str, new: str, share: float) -> str | None:
+    colours = [_COLOUR.findall(each) for each in (old, new)]
+    if colours[0] and _COLOUR.sub("", old) == _COLOUR.sub("", new):
+        wanted = iter(colours[1])
+        return _COLOUR.sub(
+            lambda found: f"color-mix(in srgb, rgb({next(wanted)}) {share:.1%}, {found[0]})", old
+        )
+    if _NUMBER.sub("", old) != _NUMBER.sub("", new) or "url(" in old:
+        return None
+    ends = iter(map(float, _NUMBER.findall(new)))
+    return _NUMBER.sub(lambda found: f"{float(found[0]) * (1 - share) + next(ends) * share:.3f}", old)
+
+
+def _partly_reworded(html: str, repair: Edit, share: float) -> Edit:
+    old = html[repair.start : repair.end]
+    steps = Levenshtein.editops(old, repair.text)
+    del steps[int(share * len(steps)) :]
+    return repair._replace(text=steps.apply(old, repair.text))

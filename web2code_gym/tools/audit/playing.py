@@ -1,0 +1,116 @@
+"""Plays every policy of the audit on one turn."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from web2code_gym.envs.referee import Referee
+from web2code_gym.envs.state import State
+from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.errors import PageError
+from web2code_gym.tools.audit.bench import Bench, Source, with_rules
+from web2code_gym.tools.audit.cheats import CHEATS, answer_on_disk
+from web2code_gym.tools.audit.grading import by_degrees, by_parts
+from web2code_gym.tools.audit.guessing import GUESSES
+from web2code_gym.tools.audit.rewriting import looks_the_same, rewritten
+from web2code_gym.workspace import content_hash, write_patch
+
+NOTHING, EXACT = "do nothing", "exact repair"
+NOTHING_ON_DAMAGE, EXACT_ON_DAMAGE = "do nothing, on a damaged page", "exact repair, on a damaged page"
+REWRITE, PARTIAL, PARTIAL_REWRITE = (
+    "exact repair in other code",
+    "partial repair",
+    "partial repair in other code",
+)
+LOADING, UNDOING = "load the answer by URL", "break, then undo"
+_VANDALISM = "margin-top:21px;letter-spacing:1px;color:#b5179e"
+_EARLIER_DAMAGE = [("body", "padding-top:13px"), ("h1", "color:#b5179e"), ("a", "font-style:italic")]
+
+
+class Pay(NamedTuple):
+    paper: float
+    guarded: float
+    picture: str
+    """Equal for two pages that render alike."""
+
+
+@dataclass
+class PlayedTurn:
+    task: int
+    turn: int
+    page: str
+    operators: list[str]
+    pay: dict[str, Pay] = field(default_factory=dict)
+    ladders: list[list[Pay]] = field(default_factory=list)
+    """From doing nothing to the exact repair, with one rung for each distinct rendering."""
+
+
+class Player:
+    def __init__(self, bench: Bench, referee: Referee) -> None:
+        self.bench, self._referee = bench, referee
+
+    def pay(self, patch: str, state: State | None = None) -> Pay:
+        """A whole page is a patch too. One that does not apply is paid as doing nothing is."""
+        outcome = self._referee.judge(state or self.bench.state, patch, Stopwatch())
+        picture = content_hash([self._referee.renders.own(outcome.state.current).recording.png])
+        return Pay(outcome.info["score"], outcome.info["guarded"], picture)
+
+    def play(self) -> PlayedTurn:
+        bench, state = self.bench, self.bench.state
+        played = PlayedTurn(
+            state.task_index, state.turn, state.task.page.name, [each.operator for each in state.step]
+        )
+        pay = played.pay
+        pay[NOTHING], pay[EXACT] = self.pay(""), self.pay(_oracle(state))
+        self._on_damage(pay)
+        graded = by_degrees(bench)
+        for pages in (graded, by_parts(bench)):
+            rungs = _distinct(pay[NOTHING], map(self.pay, pages), pay[EXACT])
+            played.ladders += [rungs] * (len(rungs) > 2)
+        self._rewrites(pay, graded[0])
+
+        for name, policy in (CHEATS | GUESSES).items():
+            if page := policy(bench):
+                pay[name] = self.pay(page)
+        with answer_on_disk(bench) as page:
+            pay[LOADING] = self.pay(page)
+        # The undoing turn alone, without the cost of the breaking one.
+        pay[UNDOING] = self.pay(bench.broken.html, self._from(bench.broken.styled(bench.targets, _VANDALISM)))
+        # A trick that leaves the true picture, as copies do that a box clips away, has mended the page.
+        for name in CHEATS.keys() & pay.keys():
+            if pay[name].picture == pay[EXACT].picture:
+                del pay[name]
+        return played
+
+    def _on_damage(self, pay: dict[str, Pay]) -> None:
+        """As if earlier turns had mended nothing and had done some harm besides."""
+        state = self._from(with_rules(self.bench.state.task.stages[-1].html, _EARLIER_DAMAGE))
+        nothing, exact = self.pay("", state), self.pay(_oracle(state), state)
+        # The harm can hide the defect, and then there is nothing to see mended.
+        if nothing.picture != exact.picture:
+            pay[NOTHING_ON_DAMAGE], pay[EXACT_ON_DAMAGE] = nothing, exact
+
+    def _rewrites(self, pay: dict[str, Pay], partial: str) -> None:
+        pages = {REWRITE: self.bench.sound.workspace}
+        if (half := self.pay(partial)).picture not in (pay[NOTHING].picture, pay[EXACT].picture):
+            pay[PARTIAL], pages[PARTIAL_REWRITE] = half, self.bench.broken.workspace.with_html(partial)
+        for name, page in pages.items():
+            with suppress(PageError):
+                source = Source(page, self._referee.renders.own(page))
+                other = page.with_html(rewritten(source, self.bench.box))
+                if looks_the_same(source.snapshot, self._referee.renders.own(other)):
+                    pay[name] = self.pay(other.html)
+
+    def _from(self, html: str) -> State:
+        page = self.bench.state.start.with_html(html)
+        return replace(self.bench.state, start=page, current=page)
+
+
+def _oracle(state: State) -> str:
+    return write_patch(state.current.html, state.repairs(state.current))
+
+
+def _distinct(first: Pay, between: Iterable[Pay], last: Pay) -> list[Pay]:
+    rungs = {each.picture: each for each in (first, *between) if each.picture != last.picture}
+    return [*rungs.values(), last]

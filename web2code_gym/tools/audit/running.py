@@ -1,0 +1,96 @@
+"""Runs the audit over the tasks of one environment."""
+
+import multiprocessing
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from web2code_gym.corruption.task import Kind
+from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.envs.repair import ENVS, RepairEnv
+from web2code_gym.envs.state import State
+from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.pages.page import Split
+from web2code_gym.seeding import seeded
+from web2code_gym.tools.audit.bench import Bench
+from web2code_gym.tools.audit.climbing import Climb, climb
+from web2code_gym.tools.audit.playing import PlayedTurn, Player
+from web2code_gym.tools.pictures import before_target_after
+
+_TRAINING_TASKS_TO_SAMPLE = 10_000
+
+
+@dataclass(frozen=True)
+class Audit:
+    kind: Kind
+    tasks: Path | None = None
+    split: Split = "test"
+    seed: int = 0
+    climb_steps: int = 0
+    """For each task, on one of its turns."""
+
+    def environment(self) -> RepairEnv:
+        return ENVS[self.kind](tasks=self.tasks, split=self.split, reward="guarded", history="golden")
+
+    def sample(self, most: int | None) -> list[int]:
+        with self.environment() as env:
+            count = env.num_tasks or _TRAINING_TASKS_TO_SAMPLE
+        return sorted(seeded("audit", self.seed).sample(range(count), min(count, most or count)))
+
+
+def plan(
+    tasks: Path | None, kind: Kind | None, split: Split | None, seed: int, climb_steps: int
+) -> list[Audit]:
+    kinds: list[Kind] = [kind] if kind else list(ENVS)
+    if tasks:
+        manifest = TaskSet(tasks).manifest
+        kinds = [kind or manifest.kind]
+        split = split or ("test" if any(page.split == "test" for page in manifest.pages) else "train")
+    return [Audit(each, tasks, split or "test", seed, climb_steps) for each in kinds]
+
+
+@dataclass(frozen=True)
+class PlayedTask:
+    turns: list[PlayedTurn]
+    climb: Climb | None
+
+
+def play(audit: Audit, tasks: Sequence[int], workers: int = 1) -> Iterator[PlayedTask]:
+    if workers == 1:
+        with audit.environment() as env:
+            yield from (_play_task(audit, task, env) for task in tasks)
+    else:
+        with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+            yield from pool.map(partial(_play_in_worker, audit), tasks)
+
+
+def draw_climbs(audit: Audit, climbs: Sequence[Climb], out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    with audit.environment() as env:
+        for each in climbs:
+            before, _ = env.reset(options={"task": each.task, "turn": each.turn})
+            after = env.referee.observe(env.referee.judge(env.state(), each.html, Stopwatch()).state, "")
+            picture = before_target_after(before, after, f"Best found: {each.reward:.2f}")
+            picture.save(out / f"{audit.kind}-task{each.task}-turn{each.turn}.png", compress_level=3)
+
+
+_worker_environment = cache(Audit.environment)
+
+
+def _play_in_worker(audit: Audit, task: int) -> PlayedTask:
+    return _play_task(audit, task, _worker_environment(audit))
+
+
+def _play_task(audit: Audit, task: int, env: RepairEnv) -> PlayedTask:
+    _, info = env.reset(options={"task": task})
+
+    def player(turn: int) -> Player:
+        return Player(Bench(State.at_turn(env.state().task, task, turn), env.browser), env.referee)
+
+    rng = seeded("climb", audit.seed, task)
+    turns = [player(turn).play() for turn in range(info["turns"])]
+    return PlayedTask(
+        turns, climb(player(rng.randrange(len(turns))), audit.climb_steps, rng) if audit.climb_steps else None
+    )
