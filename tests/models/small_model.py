@@ -27,8 +27,7 @@ def serving(port=0):
     with tempfile.TemporaryDirectory() as scratch:
         _copy_without_image_splitting(download(), Path(scratch, MODEL))
         command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device", "cpu"]
-        # bfloat16 crawls on a processor that has no instructions for it.
-        command += ["--dtype", "float32", "--host", "127.0.0.1", "--port", str(port)]
+        command += ["--dtype", _quickest_dtype(), "--host", "127.0.0.1", "--port", str(port)]
         environment = {**os.environ, "HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
         log = Path(scratch, "log")
         with log.open("wb") as out:
@@ -49,6 +48,12 @@ def _copy_without_image_splitting(source, folder):
             (folder / file.name).write_text(json.dumps(json.loads(file.read_bytes()) | changes))
         else:
             (folder / file.name).symlink_to(file)
+
+
+def _quickest_dtype():
+    """bfloat16 crawls on a processor that has no instructions for it."""
+    processor = Path("/proc/cpuinfo")
+    return "bfloat16" if processor.exists() and "avx512_bf16" in processor.read_text() else "float32"
 
 
 def _address(server, log):

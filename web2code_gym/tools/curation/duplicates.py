@@ -16,10 +16,10 @@ from web2code_gym.tools.curation.substance import shown
 Signature = NDArray[np.uint32]
 """One row of MinHashes for each of: structure, all content, and content outside the navigation."""
 
-LEAST_LIKENESS = 0.7
+LEAST_LIKENESS = 0.75
 _HASHES = 256
 _MULTIPLIERS = np.array([seeded("minhash", n).getrandbits(64) | 1 for n in range(_HASHES)], np.uint64)
-# Two pages that are just alike enough share one of the bands 98 times in 100.
+# Two pages that are just alike enough share one of the bands 998 times in 1,000.
 _BANDS, _BAND_WIDTH = 32, 2
 # Bounds the search where thousands of pages are alike, but not alike enough.
 _PAGES_PER_BUCKET = 16

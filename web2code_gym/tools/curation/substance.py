@@ -29,7 +29,7 @@ def check_not_empty(snapshot: Snapshot) -> None:
     if len(pieces) < _FEWEST_PIECES and characters < _FEWEST_CHARACTERS:
         raise PageError(
             f"Empty: it shows fewer than {_FEWEST_PIECES} texts, pictures or controls,"
-            f" and {characters} characters."
+            f" and under {_FEWEST_CHARACTERS} characters."
         )
 
 
