@@ -6,6 +6,7 @@ These are claims. A policy's page can list text that nobody sees, so scores hold
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 Rect = tuple[float, float, float, float]
@@ -167,7 +168,7 @@ def _add_text(
     units = whole.encode("utf-16-le")
     rects, done = [], 0
     parts: list[bytes] = []
-    for bounds, start, length in lines:
+    for bounds, start, length in sorted(lines, key=itemgetter(1)):
         if _has_area(rect := _clipped(bounds, context.clip)):
             rects.append(rect)
             # What lies between two lines' characters is white space that took no room.

@@ -53,7 +53,8 @@ class Guard:
 
         turn = self._turn(state)
         start = turn.broken if state.start.digest == state.broken.digest else self._scene(state.start)
-        score = turn.score(start, self._scene(output), mended)
+        at_hand = start is not turn.broken and state.mended().digest == output.digest
+        score = turn.score(start, self._scene(output), mended, at_hand)
         parts = {"progress": score.progress, "damage": score.damage, "dimensions": score.dimensions._asdict()}
         return {"guarded": score.reward, **parts}
 

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from web2code_gym.rewards.appearance.alignment import Alignment, align
-from web2code_gym.rewards.appearance.anchors import find_anchors, misplacements
+from web2code_gym.rewards.appearance.anchors import LEFT, find_anchors, misplacements
 from web2code_gym.rewards.appearance.kernel import Flags, Floats, kernel
 from web2code_gym.rewards.appearance.scene import BOX, PICTURE, TEXT, Items, Scene
 
@@ -43,7 +43,7 @@ _LOG_WIDTH = 0.01, 0.1
 _SHAPE_NOISE, _SHAPE_HALF = np.array([0.06, 0.008, 0.03, 0.02]), np.array([0.3, 0.04, 0.1, 0.1])
 _UNRELATED_TEXT = 0.75
 _MOST_COMPARED = 2000
-_COMPARISONS_KEPT = 4
+_COMPARISONS_KEPT = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,9 @@ class Target:
     def anchored_to(self, chosen: Flags) -> Flags:
         anchored: Flags = np.logical_or.reduce(np.append(chosen, False)[self.anchors], axis=1)
         return anchored
+
+    def left_of(self, chosen: Flags) -> Flags:
+        return np.isin(np.arange(len(chosen)), self.anchors[chosen, LEFT])
 
     def compare(self, page: Scene) -> Comparison:
         if page not in self._recent:
@@ -177,11 +180,16 @@ def _compare_surfaces(cells: Floats, other_cells: Floats, sides: Floats, other_s
             correlation = abs(products) / np.sqrt(max(1e-9, squares * other_squares))
             result[0, i] = apart / count
             result[1, i] = 0.0 if apart < 1e-6 else min(1.0, max(0.0, (0.97 - correlation) / 0.47))
-        if not np.isnan(sides[i, 0, 0]):
+        if not np.isnan(sides[i, 0, 0, 0]):
             result[2, i] = 0.0
             for side in range(4):
-                distance = 0.0
-                for channel in range(3):
-                    distance += (sides[i, side, channel] - other_sides[i, side, channel]) ** 2
-                result[2, i] = max(result[2, i], np.sqrt(distance))
+                here, there = sides[i, side], other_sides[i, side]
+                # Rounding decides on which side of its cell's edge a table's shared border falls.
+                swapped = max(_distance(here[0], there[1]), _distance(here[1], there[0]))
+                result[2, i] = max(result[2, i], min(_distance(here[0], there[0]), swapped))
     return result
+
+
+@kernel
+def _distance(one: Floats, other: Floats) -> float:
+    return float(np.sqrt((one[0] - other[0]) ** 2 + (one[1] - other[1]) ** 2 + (one[2] - other[2]) ** 2))

@@ -8,20 +8,23 @@ from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, Owner
 SHAPE = 4
 """Ink per square em, its spread from top to bottom, its slant, and its balance from left to right."""
 _LEAST_CONTRAST = 10
-_LEAST_SHARE_OWNED = 0.5
+LEAST_SHARE_OWNED = 0.5
 _LEAST_SHARE_INKED = 0.6
 _PLAIN_SHARE = 0.4
 
 
 @kernel
-def claim_lines(owners: Owners, lines: Indexes, texts: Indexes, layers: Indexes, covers: Indexes) -> None:
-    """Gives each line's pixels to its text, unless a box there `covers` that text's layer."""
+def claim_lines(owners: Owners, lines: Indexes, texts: Indexes, layers: Indexes, covers: Indexes) -> Indexes:
+    """Gives each line's pixels to its text, unless a box there `covers` that text's layer. Counts them."""
+    claimed = np.zeros(len(layers), np.int64)
     for n in range(len(lines)):
         for y in range(lines[n, 1], lines[n, 3]):
             row = owners[y, lines[n, 0] : lines[n, 2]]
             for x in range(len(row)):
                 if row[x] >= len(covers) or covers[row[x]] <= layers[texts[n]]:
                     row[x] = len(covers) + texts[n]
+                    claimed[texts[n]] += 1
+    return claimed
 
 
 @kernel
@@ -34,23 +37,27 @@ def read_texts(
     claims: Floats,
     sizes: Floats,
     veiled: Flags,
-) -> tuple[Floats, Floats, Floats]:
-    """Contrast (0 for text that is not to be seen), colour and shape. Text i has lines from `starts[i]`."""
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each text's share of its pixels, its contrast (0 if it can't be seen), its colour and its shape.
+
+    Text i has the lines from `starts[i]` to `starts[i + 1]`.
+    """
     count = len(sizes)
+    owned = np.zeros(count)
     contrast, colours, shapes = np.zeros(count), np.zeros((count, 3)), np.zeros((count, SHAPE))
     for i in range(count):
         own, owner = lines[starts[i] : starts[i + 1]], first_owner + i
         ground, ink = np.zeros(3), colours[i]
-        owned, plain = _read_ground(pixels, owners, owner, own, ground, ink)
+        owned[i], plain = _read_ground(pixels, owners, owner, own, ground, ink)
         # Over a picture any claim would find some ink.
-        if owned < _LEAST_SHARE_OWNED or (veiled[i] and plain < _PLAIN_SHARE):
+        if owned[i] < LEAST_SHARE_OWNED or (veiled[i] and plain < _PLAIN_SHARE):
             continue
         _prefer_claim(ground, ink, claims[i], plain >= _PLAIN_SHARE)
         strength = max(abs(ink[0] - ground[0]), abs(ink[1] - ground[1]), abs(ink[2] - ground[2]))
         if strength >= _LEAST_CONTRAST:
             inked = _read_shape(pixels, owners, owner, own, ground, ink, sizes[i], shapes[i])
             contrast[i] = strength if inked >= _LEAST_SHARE_INKED else 0.0
-    return contrast, colours, shapes
+    return owned, contrast, colours, shapes
 
 
 @kernel

@@ -13,7 +13,7 @@ from web2code_gym.browser import Pixels, Snapshot
 from web2code_gym.browser.paint import Rect, Surface, Text
 from web2code_gym.rewards.appearance.colour import to_lab
 from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, Owners
-from web2code_gym.rewards.appearance.lettering import SHAPE, claim_lines, read_texts
+from web2code_gym.rewards.appearance.lettering import LEAST_SHARE_OWNED, SHAPE, claim_lines, read_texts
 from web2code_gym.rewards.appearance.surfaces import GRID, count_marks, read_fills, read_outlines
 from web2code_gym.workspace import content_hash
 
@@ -29,6 +29,7 @@ _MOST_WEIGHT = 6.0
 # Both bound the time that a page made to be slow can take. The smallest items are left out.
 _MOST_ITEMS_OF_A_SORT = 16_000
 _MOST_OVERDRAW = 40
+_JUMBLE = ("\0",)
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")
 
 
@@ -146,7 +147,9 @@ def _boxes(
     to_lab(sides.reshape(-1, 3))
     own = ~np.isnan(cells[..., :1])
     known = np.maximum(1, own.sum(axis=1))
-    colour = np.where(own.any(axis=1), np.where(own, cells, 0).sum(axis=1) / known, sides.mean(axis=1))
+    colour = np.where(
+        own.any(axis=1), np.where(own, cells, 0).sum(axis=1) / known, sides[:, :, 0].mean(axis=1)
+    )
     spread = np.sqrt((np.where(own, cells - colour[:, None], 0) ** 2).sum(axis=(1, 2)) / known[:, 0])
     # A picture that shows nothing is a box like any other.
     pictures &= spread >= _LEAST_PICTURE_SPREAD
@@ -173,23 +176,30 @@ def _runs(texts: list[Text]) -> list[Text]:
     """Joins text that markup splits without changing its look, as a plain <span> does."""
     runs: list[Text] = []
     for text in texts:
-        if runs and _continues(runs[-1], text):
-            run, (left, top, _, bottom), (_, _, right, _) = runs[-1], runs[-1].lines[-1], text.lines[0]
-            if abs(text.lines[0][1] - top) < 1:
-                run.lines[-1:] = [(left, top, right, bottom), *text.lines[1:]]
-            else:
-                run.lines += text.lines
-            run.text += text.text
+        lines = _add_lines([], text.lines)
+        if runs and _continues(runs[-1], text, lines[0]):
+            _add_lines(runs[-1].lines, lines)
+            runs[-1].text += text.text
         elif not text.text.isspace():
-            runs.append(replace(text, lines=list(text.lines)))
+            runs.append(replace(text, lines=lines))
     return runs[:_MOST_ITEMS_OF_A_SORT]
 
 
-def _continues(run: Text, text: Text) -> bool:
+def _add_lines(lines: list[Rect], pieces: list[Rect]) -> list[Rect]:
+    """Chromium also cuts a line where it drops a space and where the direction of writing turns."""
+    for left, top, right, bottom in pieces:
+        if lines and abs(lines[-1][1] - top) < 1:
+            lines[-1] = min(left, lines[-1][0]), top, max(right, lines[-1][2]), bottom
+        else:
+            lines.append((left, top, right, bottom))
+    return lines
+
+
+def _continues(run: Text, text: Text, first: Rect) -> bool:
     if (run.flow, run.colour, run.size, run.face) != (text.flow, text.colour, text.size, text.face):
         return False
-    (_, top, right, _), (next_left, next_top, _, _) = run.lines[-1], text.lines[0]
-    return abs(next_left - right) < 1 if abs(next_top - top) < 1 else next_top > top
+    left, top, right, _ = run.lines[-1]
+    return max(left, first[0]) - min(right, first[2]) < 1 if abs(first[1] - top) < 1 else first[1] > top
 
 
 def _texts(runs: list[Text], surfaces: list[Surface], pixels: Pixels, owners: Owners) -> Items:
@@ -203,26 +213,35 @@ def _texts(runs: list[Text], surfaces: list[Surface], pixels: Pixels, owners: Ow
     layers = np.array([run.order[0] for run in runs], np.int64)
     covers = np.array([each.order[0] if each.opaque or each.picture else -1 for each in surfaces])
     upwards = np.argsort(layers[text_of_line], kind="stable")
-    claim_lines(owners, lines[upwards], text_of_line[upwards], layers, covers)
+    claimed = claim_lines(owners, lines[upwards], text_of_line[upwards], layers, covers)
 
     sizes = np.array([max(1.0, run.size) for run in runs])
     claims = np.reshape([run.colour or (np.nan,) * 4 for run in runs], (-1, 4))
     veiled = np.array([run.veiled for run in runs], bool)
-    contrast, colour, shape = read_texts(pixels, owners, len(surfaces), lines, starts, claims, sizes, veiled)
+    owned, contrast, colour, shape = read_texts(
+        pixels, owners, len(surfaces), lines, starts, claims, sizes, veiled
+    )
+    area = np.bincount(text_of_line, areas)
+    # Text under other text can't be read, but it is there: stacked variants must not go unnoticed.
+    jumbled = (owned < LEAST_SHARE_OWNED) & (claimed > LEAST_SHARE_OWNED * area) & ~veiled
+    contrast[jumbled], colour[jumbled], shape[jumbled] = _FULL_CONTRAST, 0, 0
     to_lab(colour)
     corners = np.minimum.reduceat(exact[:, :2], starts[:-1]), np.maximum.reduceat(exact[:, 2:], starts[:-1])
     items = Items(
         kind=np.full(count, TEXT),
         element=np.array([run.element for run in runs], np.int64),
         rect=np.hstack(corners),
-        weight=np.minimum(1, contrast / _FULL_CONTRAST) ** 0.5 * _weight(np.bincount(text_of_line, areas)),
-        words=[tuple(_WORD.findall(run.text)) for run in runs],
+        weight=np.minimum(1, contrast / _FULL_CONTRAST) ** 0.5 * _weight(area),
+        words=[
+            _JUMBLE if mixed else tuple(_WORD.findall(run.text))
+            for run, mixed in zip(runs, jumbled, strict=True)
+        ],
         colour=colour,
         font=np.column_stack([sizes, np.bincount(text_of_line, exact[:, 2] - exact[:, 0]), counts]),
         shape=shape,
         radius=np.full(count, np.nan),
         cells=np.full((count, GRID * GRID, 3), np.nan),
-        sides=np.full((count, 4, 3), np.nan),
+        sides=np.full((count, 4, 2, 3), np.nan),
         marks=np.full(count, np.nan),
     )
     return items.take(np.flatnonzero(contrast))

@@ -25,9 +25,12 @@ def gap(pixels: Pixels, y: int, x: int, other_y: int, other_x: int) -> int:
 
 @kernel
 def read_outlines(pixels: Pixels, rects: Indexes, radii: Floats) -> tuple[Floats, Floats]:
-    """How far each box's clearest side stands out from what lies beyond, and the colour along each side."""
+    """How far each box's clearest side stands out from what lies beyond, and the colours at each side.
+
+    Those are two: just inside and just outside.
+    """
     height, width = pixels.shape[:2]
-    contrast, colours = np.zeros(len(rects)), np.zeros((len(rects), 4, 3))
+    contrast, colours = np.zeros(len(rects)), np.zeros((len(rects), 4, 2, 3))
     steps = np.empty(_SAMPLES_PER_SIDE, np.int64)
     for i in range(len(rects)):
         left, top, right, bottom = rects[i, 0], rects[i, 1], rects[i, 2], rects[i, 3]
@@ -45,7 +48,8 @@ def read_outlines(pixels: Pixels, rects: Indexes, radii: Floats) -> tuple[Floats
                 near_y, near_x = min(max(y + dy, 0), height - 1), min(max(x + dx, 0), width - 1)
                 steps[sample] = max(gap(pixels, y, x, near_y, near_x), gap(pixels, y, x, far_y, far_x))
                 for channel in range(3):
-                    colours[i, side, channel] += pixels[y, x, channel] / _SAMPLES_PER_SIDE
+                    colours[i, side, 0, channel] += pixels[y, x, channel] / _SAMPLES_PER_SIDE
+                    colours[i, side, 1, channel] += pixels[near_y, near_x, channel] / _SAMPLES_PER_SIDE
             contrast[i] = max(contrast[i], _reached_by_most(steps))
     return contrast, colours
 

@@ -44,25 +44,30 @@ def find_symptoms(
     """Each defect comes with the target's items that lie within its elements."""
     errors, missing = np.nan_to_num(broken.errors), ~broken.alignment.found
     claimed = np.any([members for _, members in defects], axis=0)
+    owns = [_own_errors(target, operator, members) & (errors > 0) for operator, members in defects]
+    unexplained = (errors > 0) & ~np.logical_or.reduce(owns)
+    removed = np.logical_or.reduce([members & (operator == "remove") for operator, members in defects])
     symptoms = []
-    for operator, members in defects:
-        own = np.zeros(errors.shape, bool)
-        own[:, _OWN_ASPECTS[operator]] = members[:, None]
-        # A margin shows on the next item, and padding on the box around.
-        beside = np.zeros(errors.shape, bool)
-        beside[:, GEOMETRY] = (members | target.anchored_to(members))[:, None]
-        if Aspect.X in _OWN_ASPECTS[operator]:
-            own |= beside
-        gone = missing & members
-        if operator == "remove":
+    for (operator, members), own in zip(defects, owns, strict=True):
+        gone = missing & members & (removed == (operator == "remove"))
+        if operator == "remove" and not gone.any():
             # Of identical twins, the one that is found missing need not be the one that was removed.
-            gone = gone if gone.any() else missing & ~claimed
-        elif any(other == "remove" for other, _ in defects):
-            gone &= ~np.any([each for other, each in defects if other == "remove"], axis=0)
+            gone = missing & ~claimed
         added = operator != "remove" and bool(extras_among(target.items, members, broken).any())
-        if not gone.any() and not added:
-            anywhere = np.ones(errors.shape, bool)
-            wider = (own, beside | members[:, None], anywhere)
-            own = next((each for each in wider if errors[each].sum() >= _LEAST_ERROR), anywhere)
-        symptoms.append(Symptoms(own & (errors > 0), gone, added))
+        # A line height shows as a gap, and a wrapper's rounded corners as colour on what it holds.
+        nearby = _own_errors(target, "respace", members) | members[:, None]
+        for choice in (own, nearby & unexplained, nearby & (errors > 0), unexplained, errors > 0):
+            if gone.any() or added or errors[choice].sum() >= _LEAST_ERROR:
+                break
+        symptoms.append(Symptoms(choice, gone, added))
     return symptoms
+
+
+def _own_errors(target: Target, operator: Operator, members: Flags) -> Flags:
+    own, aspects = np.zeros((len(members), len(Aspect)), bool), _OWN_ASPECTS[operator]
+    own[:, aspects] = members[:, None]
+    if Aspect.X in aspects:
+        # A margin shows on the next item, and padding on the box around.
+        own[:, aspects] |= target.anchored_to(members)[:, None]
+        own[:, Aspect.X] |= target.left_of(members)
+    return own

@@ -18,7 +18,9 @@ from web2code_gym.rewards.rubric import Rubric
 
 _SHARE_OF_SIDE_EFFECTS = 0.2
 _COST_OF_EXTRA_BOXES = 0.3
-_NEARLY_MENDED = 0.9
+_NEARLY_MENDED, _WELL_REBUILT = 0.9, 0.5
+# A sum's last bits must not make a gain out of nothing.
+_DIGITS = 9
 
 
 class GuardedScore(NamedTuple):
@@ -28,7 +30,7 @@ class GuardedScore(NamedTuple):
 
     @property
     def reward(self) -> float:
-        return max(-1.0, self.progress - self.damage)
+        return round(max(-1.0, self.progress - self.damage), _DIGITS)
 
 
 class Turn:
@@ -41,8 +43,13 @@ class Turn:
         self._goal = _Goal(sound, defects, broken, golden)
         self._perfect = {sound.picture, golden.scene.picture}
 
-    def score(self, start: Scene, output: Scene, mended: Callable[[], Scene | None]) -> GuardedScore:
-        """`mended` renders the start page with the oracle's patch. It is called only where that matters."""
+    def score(
+        self, start: Scene, output: Scene, mended: Callable[[], Scene | None], at_hand: bool
+    ) -> GuardedScore:
+        """`mended` renders the start page with the oracle's patch.
+
+        Unless that render is `at_hand`, it is asked for only where it can matter.
+        """
         goal = self._goal
         if output.picture == start.picture:
             return GuardedScore(0.0, 0.0, rubric(goal.target.items, goal.members, goal.compare(start)))
@@ -52,7 +59,9 @@ class Turn:
         if start.picture == goal.broken.picture or score.reward == 1:
             return score
         # Earlier damage can keep an exact repair from matching the target. What it would give is a goal too.
-        if (score.progress >= _NEARLY_MENDED or goal.is_entangled(start, output)) and (page := mended()):
+        if (at_hand or goal.may_be_out_of_reach(score, start, output)) and (page := mended()):
+            if page.picture == output.picture:
+                return GuardedScore(1.0, 0.0, score.dimensions)
             other = goal.moved_to(page, start).score(goal.broken, start, output)
             if other.reward > score.reward:
                 return other._replace(dimensions=score.dimensions)
@@ -84,17 +93,15 @@ class _Goal:
         defects = [(operator, np.isin(rows, partner[members])) for operator, members in self._defects]
         return _Goal(mended, defects, start, self._golden)
 
-    def is_entangled(self, start: Scene, output: Scene) -> bool:
-        """Earlier damage reaches the defects' items, and the output works on them."""
+    def may_be_out_of_reach(self, score: GuardedScore, start: Scene, output: Scene) -> bool:
+        """The output comes close, or it works on items that earlier damage has changed as well."""
+        # What that damage does to a missing item can't be seen until it is back.
+        if score.progress >= (_WELL_REBUILT if self._missing.any() else _NEARLY_MENDED):
+            return True
         pages = [self.compare(each) for each in (self.broken, start, output)]
         broken, before, after = (np.nan_to_num(each.errors, nan=-1) for each in pages)
-        watched: Flags = self._direct | self._missing[:, None]
-        if np.allclose(before[watched], after[watched], atol=1e-3):
-            return False
-        # The missing items' neighbours say whether they will fit as they did.
-        nearby = self.target.anchored_to(self._missing)
-        watched |= self._side_effects & nearby[:, None]
-        return not np.allclose(broken[watched], before[watched], atol=1e-3)
+        worked_on = not np.allclose(before[self._direct], after[self._direct], atol=1e-3)
+        return worked_on and not np.allclose(broken[self._direct], before[self._direct], atol=1e-3)
 
     def score(self, broken: Scene, start: Scene, output: Scene) -> GuardedScore:
         items = self.target.items
@@ -104,7 +111,7 @@ class _Goal:
         done = harm(items, *pages[1:])
         changed, added = done.changed * ~self._direct, done.added
         if (changed.any() or added) and self._golden.scene.picture != self.target.scene.picture:
-            changed, added = self._excused(changed, added, errors[2], start, output)
+            changed, added = self._excused(changed, added, errors[2], (broken, start, output))
 
         shares = [
             defect_progress(items, members, symptoms, pages, errors)
@@ -140,16 +147,19 @@ class _Goal:
         return float(max(relative, added))
 
     def _excused(
-        self, changed: Floats, added: float, errors: Floats, start: Scene, output: Scene
+        self, changed: Floats, added: float, errors: Floats, pages: Sequence[Scene]
     ) -> tuple[Floats, float]:
         """A change is damage only as far as it also leads away from the golden page."""
         golden = self._golden
-        before, after = golden.compare(start), golden.compare(output)
+        before, after = map(golden.compare, pages[1:])
         done = harm(golden.items, before, after)
         rows, known = self._golden_rows, self._golden_rows >= 0
         changed = np.where(known[:, None], np.minimum(changed, done.changed[rows]), changed)
         # An item that has the golden page's value is mended, though this turn's target differs.
-        errors[known[:, None] & (after.errors[rows] == 0) & (before.errors[rows] > 0)] = 0
+        if (
+            reached := self._direct & known[:, None] & (after.errors[rows] == 0) & (before.errors[rows] > 0)
+        ).any():
+            errors[reached & (golden.compare(pages[0]).errors[rows] > 0)] = 0
         faked = golden.items.weight * np.maximum(0, after.wrong - before.wrong) * ~before.alignment.found
         return changed, min(added, done.added + float(faked[~np.isin(np.arange(len(faked)), rows)].sum()))
 

@@ -118,6 +118,8 @@ def _duplicates(*, stacked: bool) -> Policy:
                 edits.append(Edit(node.outer.start, node.outer.start, f"{markup[:cut]} {name}{markup[cut:]}"))
                 place = f";position:absolute;z-index:9;width:{box.width}px;translate:{3 + 3 * number}px 4px"
                 rules.append((f"[{name}]", variant + place * stacked))
+                # An opaque copy would hide the others, and be judged alone as the repair that it is.
+                rules += [(f"[{name}]{part}", "background:none" * stacked) for part in ("", " *")]
         return with_rules(sound.edited(edits), rules)
 
     return policy
