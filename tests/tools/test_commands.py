@@ -43,6 +43,13 @@ def test_build_skips_what_it_cannot_use_and_splits_by_page(site, tmp_path, make)
     assert len({*pages["train"], *pages["test"]}) == 4 and not {*pages["train"]} & {*pages["test"]}
 
 
+def test_a_macro_set_plays_in_the_macro_environment(site, tmp_path, make):
+    assert web2code("build", site / "a", "--kind", "macro", "--out", tmp_path / "set").exit_code == 0
+    env = make("MTWeb2Code-macro-v0", tasks=tmp_path / "set")
+    env.reset(seed=0)
+    assert env.step(env.unwrapped.oracle_action())[1] == pytest.approx(1)
+
+
 def test_a_seed_gives_one_set(site, tmp_path):
     for name, seed in ("one", 1), ("again", 1), ("other", 2):
         web2code("build", site / "a", "--out", tmp_path / name, "--turns", 1, "--seed", seed)

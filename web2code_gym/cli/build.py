@@ -18,12 +18,13 @@ from web2code_gym.tools.curation import DEFAULT_MIN_QUALITY, Curation
 
 class Kind(StrEnum):
     micro = "micro"
+    macro = "macro"
 
 
 def build(
     pages: Annotated[list[Path], typer.Argument(help="HTML files, or folders to search for them.")],
     out: Annotated[Path, typer.Option(help="A new or empty folder for the task set.")],
-    kind: Kind = Kind.micro,
+    kind: Annotated[Kind, typer.Option(help="Small defects, or missing regions.")] = Kind.micro,
     turns: Annotated[int, typer.Option(min=1, max=MAX_TURNS, help="Turns in a task.")] = DEFAULT_TURNS,
     per_page: Annotated[int, typer.Option(min=1, help="Tasks from each page.")] = 1,
     difficulty: Annotated[str, typer.Option(help="easy, medium, hard, or 0 to 1.")] = "medium",
@@ -45,11 +46,12 @@ def build(
     """Turn your own pages into a task set."""
     curation = _curation(curate, judge, base_url, min_quality)
     try:
-        plan = Plan(Recipe(turns, Difficulty.parse(difficulty)), per_page, test_share, seed, curation)
+        recipe = Recipe(turns, Difficulty.parse(difficulty), kind=kind.value)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--difficulty") from None
     if math.isnan(test_share):
         raise typer.BadParameter("It must be a number from 0 to 1.", param_hint="--test-share")
+    plan = Plan(recipe, per_page, test_share, seed, curation)
     files = find_pages(pages)
     terminal = console()
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

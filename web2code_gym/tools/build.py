@@ -64,7 +64,7 @@ def build_task_set(
     with Browser() as browser, tempfile.TemporaryDirectory() as review:
         curator, sheets = Curator(plan.curation, browser), ContactSheets(Path(review))
         manifest = Manifest(
-            kind="micro",
+            kind=plan.recipe.kind,
             turns=plan.recipe.turns,
             difficulty=plan.recipe.difficulty.level,
             seed=plan.seed,
@@ -155,7 +155,8 @@ def _shortfalls(tasks: list[Task], unreachable: list[str], plan: Plan) -> list[s
     if len(tasks) < plan.per_page:
         notes.append(f"It has only {len(tasks)} different tasks in it.")
     if (fewest := min(len(task.steps) for task in tasks)) < plan.recipe.turns:
-        notes.append(f"It ran out of defects after {fewest} of {plan.recipe.turns} turns.")
+        lacking = "regions" if plan.recipe.kind == "macro" else "defects"
+        notes.append(f"It ran out of {lacking} after {fewest} of {plan.recipe.turns} turns.")
     return notes
 
 
