@@ -1,0 +1,72 @@
+"""A guarded step against a paper step, and a repeated reset against a step, on the same patches.
+
+python -m benchmarks.guarded KIND [TASK_SET]
+"""
+
+import sys
+import time
+from random import Random
+from statistics import mean, median
+
+import gymnasium
+
+from benchmarks.patches import fresh_patch
+from web2code_gym.browser import Browser
+from web2code_gym.workspace import apply_edits
+
+MOST_FOR_A_STEP, MOST_FOR_A_RESET = 1.4, 2.0
+REWARDS = "paper", "guarded"
+
+
+def timed(call, *arguments, **options):
+    began = time.perf_counter()
+    result = call(*arguments, **options)
+    return time.perf_counter() - began, result
+
+
+def answer(state, number: int, rng: Random, scout: Browser) -> str:
+    """A stray edit, which half the time moves the layout. Every other pair of episodes also mends."""
+    page = state.current
+    if number % 4 >= 2:
+        page = page.with_html(apply_edits(page.html, state.repairs(page)))
+    return fresh_patch(page, moving=number % 2 == 1, rng=rng, browser=scout)[1]
+
+
+def measure(kind: str, source: dict) -> tuple[list[dict], list[float]]:
+    envs = {each: gymnasium.make(f"web2code_gym:MTWeb2Code-{kind}-v0", reward=each, **source) for each in REWARDS}
+    rng, steps, count = Random(0), [], envs["paper"].unwrapped.num_tasks
+    with Browser() as scout, envs["paper"], envs["guarded"]:
+        for task in range(count):
+            for env in envs.values():
+                env.reset(options={"task": task})
+                # Opens the page's assets in each browser, as the steps of an earlier episode would have.
+                env.unwrapped.score(env.unwrapped.state(), [env.unwrapped.state().current.html + "<!---->"])
+            ended = False
+            while not ended:
+                patch, row = answer(envs["paper"].unwrapped.state(), task, rng, scout), {"mends": task % 4 >= 2}
+                for reward in rng.sample(REWARDS, 2):
+                    row[reward], (_, _, ended, _, info) = timed(envs[reward].step, patch)
+                    assert info["applied"]
+                steps.append(row)
+            print(f"{task + 1}/{count}", end="\r", file=sys.stderr)
+        resets = [timed(envs["guarded"].reset, options={"task": task})[0] for task in range(count)]
+    return steps, resets
+
+
+def main() -> None:
+    steps, resets = measure(sys.argv[1], {"tasks": sys.argv[2]} if sys.argv[2:] else {"split": "test"})
+    ratios = {}
+    for name, kinds in {"all": (False, True), "stray": (False,), "mending": (True,)}.items():
+        paper, guarded = ([1000 * row[each] for row in steps if row["mends"] in kinds] for each in REWARDS)
+        ratios[name] = median(guarded) / median(paper)
+        print(
+            f"{name:8} {len(paper):4} steps  paper {median(paper):4.0f} ms  guarded {median(guarded):4.0f} ms"
+            f"  {ratios[name]:.2f}x  (means: {mean(guarded) / mean(paper):.2f}x)"
+        )
+    reset = median(resets) / median(row["guarded"] for row in steps)
+    print(f"guarded reset to a task seen before: {1000 * median(resets):.0f} ms, {reset:.2f} steps")
+    sys.exit(0 if ratios["all"] <= MOST_FOR_A_STEP and reset <= MOST_FOR_A_RESET else "Above a target.")
+
+
+if __name__ == "__main__":
+    main()
