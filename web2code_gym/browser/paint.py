@@ -15,6 +15,7 @@ Rect = tuple[float, float, float, float]
 _EVERYWHERE: Rect = (-1e9, -1e9, 1e9, 1e9)
 _PICTURES = {"img", "svg", "canvas", "video", "iframe", "embed", "object", "progress", "meter"}
 _FIELDS = {"input", "select", "textarea"}
+_DRAWN_INPUTS = {"checkbox", "radio", "range", "color", "file", "image", "date", "time"}
 _LEAST_OPACITY = 0.02
 _UNVEILED = ("none", "none", "none", "auto")
 _ALPHA = re.compile(r"(?:rgba\(.*,|/)\s*([\d.e-]+)\)")
@@ -65,6 +66,8 @@ class Text:
     """The same for all text that shares lines."""
     veiled: bool
     """Under a filter, mask or clipping path, which may leave nothing of it."""
+    in_field: bool = False
+    """Its one line is the whole inside of a form field, since Chromium does not say where it stands."""
 
 
 @dataclass(slots=True)
@@ -75,7 +78,7 @@ class Surface:
     radius: float
     opaque: bool
     picture: bool
-    """Its inside is content, such as an image, an icon or a form field."""
+    """Its inside is content, such as an image, an icon or a checkbox."""
 
 
 class Paint(NamedTuple):
@@ -112,6 +115,11 @@ def read_paint(capture: dict[str, Any]) -> Paint:
 
     pseudo_elements = set(nodes["pseudoType"]["index"])
     paint, contexts, elements = Paint([], []), [_Context()], -1
+    values = {
+        node: strings[value]
+        for each in ("inputValue", "textValue")
+        for node, value in zip(nodes[each]["index"], nodes[each]["value"], strict=True)
+    }
     styles: dict[tuple[int, ...], _Style] = {}
     for node, parent in enumerate(nodes["parentIndex"]):
         context = contexts[parent + 1]
@@ -126,15 +134,36 @@ def read_paint(capture: dict[str, Any]) -> Paint:
             order = placed["paintOrders"][index], index
             if is_element and rank == 0:
                 tag = strings[nodes["nodeName"][node]].lower()
-                context = _enter(context, tag, style, placed["bounds"][index], order, paint)
+                typed = _typed(tag, node, nodes, values, strings) if tag in _FIELDS else None
+                context = _enter(context, tag, typed, style, placed["bounds"][index], order, paint)
             elif index in lines_of and _shows(context, style) and not context.in_drawing:
                 _add_text(context, style, strings[placed["text"][index]], lines_of[index], order, paint)
         contexts.append(context)
     return paint
 
 
+def _typed(
+    tag: str, node: int, nodes: dict[str, Any], values: dict[int, str], strings: list[str]
+) -> str | None:
+    """The text that a field shows, or None for one that shows something else."""
+    pairs = [strings[index] for index in nodes["attributes"][node]]
+    attributes = dict(zip(pairs[::2], pairs[1::2], strict=True))
+    if tag == "select" or attributes.get("type", "").lower() in _DRAWN_INPUTS:
+        return None
+    value = values.get(node, "")
+    return ("•" * len(value) if attributes.get("type") == "password" else value) or attributes.get(
+        "placeholder", ""
+    )
+
+
 def _enter(
-    outer: _Context, tag: str, style: _Style, bounds: list[float], order: tuple[int, int], paint: Paint
+    outer: _Context,
+    tag: str,
+    typed: str | None,
+    style: _Style,
+    bounds: list[float],
+    order: tuple[int, int],
+    paint: Paint,
 ) -> _Context:
     clip = {"absolute": outer.positioned_clip, "fixed": _EVERYWHERE}.get(style.position, outer.clip)
     opacity = outer.opacity * float(style.opacity or 1)
@@ -149,10 +178,16 @@ def _enter(
     own = _Context(outer.element, opacity, clip, positioned_clip, in_drawing, veiled, flow)
     if outer.in_drawing or is_root or not _has_area(rect) or not _shows(own, style):
         return own
-    picture = tag in _PICTURES or tag in _FIELDS or "url(" in style.background_image
+    picture = tag in _PICTURES or (tag in _FIELDS and typed is None) or "url(" in style.background_image
     fill = _alpha(style.background_color)
+    radius = _radius(style.border_radius, min(bounds[2:]))
+    if typed:
+        rim = max(map(_number, style.border_width.split())) + 1 + radius / 3
+        inside = rect[0] + rim, rect[1] + rim, rect[2] - rim, rect[3] - rim
+        if _has_area(inside):
+            font = _number(style.font_size), ()
+            paint.texts.append(Text(own.element, order, [inside], typed, None, *font, order[1], veiled, True))
     if picture or fill or _is_decorated(style):
-        radius = _radius(style.border_radius, min(bounds[2:]))
         paint.surfaces.append(Surface(own.element, order, rect, radius, fill * opacity > 0.95, picture))
     return own
 

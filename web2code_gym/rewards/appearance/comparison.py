@@ -149,7 +149,11 @@ def _surfaces(ours: Items, theirs: Items, errors: Floats) -> None:
         ours.kind == PICTURE, np.where(theirs.kind == BOX, 1, unlikeness), np.nan
     )
     errors[:, Aspect.BORDER] = _saturated(border, *_COLOUR)
-    errors[:, Aspect.CORNERS] = _saturated(theirs.radius - ours.radius, *_RADIUS)
+    # Two pills of different heights have the same corners.
+    roundest = np.minimum(*((each.rect[:, 2:] - each.rect[:, :2]).min(axis=1) / 2 for each in (ours, theirs)))
+    errors[:, Aspect.CORNERS] = _saturated(
+        np.minimum(theirs.radius, roundest) - np.minimum(ours.radius, roundest), *_RADIUS
+    )
     more = theirs.marks - ours.marks
     errors[:, Aspect.MARKS] = _saturated(np.maximum(0, np.abs(more) - ours.marks / 2), 24, 200)
 
@@ -180,13 +184,12 @@ def _compare_surfaces(cells: Floats, other_cells: Floats, sides: Floats, other_s
             correlation = abs(products) / np.sqrt(max(1e-9, squares * other_squares))
             result[0, i] = apart / count
             result[1, i] = 0.0 if apart < 1e-6 else min(1.0, max(0.0, (0.97 - correlation) / 0.47))
-        if not np.isnan(sides[i, 0, 0, 0]):
-            result[2, i] = 0.0
-            for side in range(4):
-                here, there = sides[i, side], other_sides[i, side]
+        for side in range(4):
+            here, there = sides[i, side], other_sides[i, side]
+            if not np.isnan(here[0, 0] + there[0, 0]):
                 # Rounding decides on which side of its cell's edge a table's shared border falls.
                 swapped = max(_distance(here[0], there[1]), _distance(here[1], there[0]))
-                result[2, i] = max(result[2, i], min(_distance(here[0], there[0]), swapped))
+                result[2, i] = np.fmax(result[2, i], min(_distance(here[0], there[0]), swapped))
     return result
 
 

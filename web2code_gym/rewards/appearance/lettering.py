@@ -4,6 +4,7 @@ import numpy as np
 
 from web2code_gym.browser import Pixels
 from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, Owners, kernel
+from web2code_gym.rewards.appearance.surfaces import gap
 
 SHAPE = 4
 """Ink per square em, its spread from top to bottom, its slant, and its balance from left to right."""
@@ -11,20 +12,44 @@ _LEAST_CONTRAST = 10
 LEAST_SHARE_OWNED = 0.5
 _LEAST_SHARE_INKED = 0.6
 _PLAIN_SHARE = 0.4
+_WIDEST_ICON = 1.6
 
 
 @kernel
-def claim_lines(owners: Owners, lines: Indexes, texts: Indexes, layers: Indexes, covers: Indexes) -> Indexes:
-    """Gives each line's pixels to its text, unless a box there `covers` that text's layer. Counts them."""
+def claim_lines(
+    owners: Owners, lines: Indexes, texts: Indexes, layers: Indexes, covers: Indexes, veiled: Flags
+) -> Indexes:
+    """Gives each line's pixels to its text, and counts them.
+
+    `covers` holds two layers for each box: it hides text below the first, and veils text below the second.
+    """
     claimed = np.zeros(len(layers), np.int64)
     for n in range(len(lines)):
+        text = texts[n]
         for y in range(lines[n, 1], lines[n, 3]):
-            row = owners[y, lines[n, 0] : lines[n, 2]]
-            for x in range(len(row)):
-                if row[x] >= len(covers) or covers[row[x]] <= layers[texts[n]]:
-                    row[x] = len(covers) + texts[n]
-                    claimed[texts[n]] += 1
+            for x in range(lines[n, 0], lines[n, 2]):
+                owner = owners[y, x]
+                if owner < len(covers):
+                    if covers[owner, 0] > layers[text]:
+                        continue
+                    if covers[owner, 1] > layers[text]:
+                        veiled[text] = True
+                owners[y, x] = len(covers) + text
+                claimed[text] += 1
     return claimed
+
+
+@kernel
+def find_ink(pixels: Pixels, field: Indexes, size: float) -> tuple[float, float, float, float]:
+    """The line of text in a field, as what differs from its lower left corner."""
+    left, top, right, bottom = field[2], field[3], field[0], field[1]
+    for y in range(field[1], field[3]):
+        for x in range(field[0], field[2]):
+            if gap(pixels, y, x, field[3] - 1, field[0]) > 2 * _LEAST_CONTRAST:
+                left, top, right, bottom = min(left, x), min(top, y), max(right, x + 1), max(bottom, y + 1)
+    if left >= right:
+        return 0.0, 0.0, 0.0, 0.0
+    return float(left), max(field[1], top - size / 4), float(right), min(field[3], bottom + size / 4)
 
 
 @kernel
@@ -52,6 +77,8 @@ def read_texts(
         # Over a picture any claim would find some ink.
         if owned[i] < LEAST_SHARE_OWNED or (veiled[i] and plain < _PLAIN_SHARE):
             continue
+        if own[0, 2] - own[0, 0] < _WIDEST_ICON * sizes[i]:
+            _tell_icon_from_ground(pixels[own[0, 1], own[0, 0]], ground, ink, claims[i])
         _prefer_claim(ground, ink, claims[i], plain >= _PLAIN_SHARE)
         strength = max(abs(ink[0] - ground[0]), abs(ink[1] - ground[1]), abs(ink[2] - ground[2]))
         if strength >= _LEAST_CONTRAST:
@@ -96,6 +123,16 @@ def _read_ground(
                 if away > furthest and owners[y, x] == owner:
                     furthest, ink[0], ink[1], ink[2] = away, red, green, blue
     return owned / area, plain / owned
+
+
+@kernel
+def _tell_icon_from_ground(corner: Pixels, ground: Floats, ink: Floats, claim: Floats) -> None:
+    """A solid glyph can fill most of its box, so that the commonest colour there is its own."""
+    for channel in range(3):
+        if not abs(claim[channel] - ground[channel]) < _LEAST_CONTRAST:
+            return
+    for channel in range(3):
+        ink[channel], ground[channel] = ground[channel], corner[channel]
 
 
 @kernel

@@ -13,7 +13,13 @@ from web2code_gym.browser import Pixels, Snapshot
 from web2code_gym.browser.paint import Rect, Surface, Text
 from web2code_gym.rewards.appearance.colour import to_lab
 from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, Owners
-from web2code_gym.rewards.appearance.lettering import LEAST_SHARE_OWNED, SHAPE, claim_lines, read_texts
+from web2code_gym.rewards.appearance.lettering import (
+    LEAST_SHARE_OWNED,
+    SHAPE,
+    claim_lines,
+    find_ink,
+    read_texts,
+)
 from web2code_gym.rewards.appearance.surfaces import GRID, count_marks, read_fills, read_outlines
 from web2code_gym.workspace import content_hash
 
@@ -109,7 +115,7 @@ def _read(snapshot: Snapshot) -> Items:
     owners = np.zeros((height, width), np.int16)
     for index, (left, top, right, bottom) in enumerate(rects.tolist()[1:], 1):
         owners[top:bottom, left:right] = index
-    texts = _texts(_runs(paint.texts), surfaces, pixels, owners)
+    texts = _texts(_runs(paint.texts, pixels), surfaces, pixels, owners)
     boxes = _boxes(surfaces, rects, radii, contrast[seen], sides[seen], pixels, owners)
     return boxes.joined(texts)
 
@@ -148,7 +154,7 @@ def _boxes(
     own = ~np.isnan(cells[..., :1])
     known = np.maximum(1, own.sum(axis=1))
     colour = np.where(
-        own.any(axis=1), np.where(own, cells, 0).sum(axis=1) / known, sides[:, :, 0].mean(axis=1)
+        own.any(axis=1), np.where(own, cells, 0).sum(axis=1) / known, np.nanmean(sides[:, :, 0], axis=1)
     )
     spread = np.sqrt((np.where(own, cells - colour[:, None], 0) ** 2).sum(axis=(1, 2)) / known[:, 0])
     # A picture that shows nothing is a box like any other.
@@ -172,17 +178,19 @@ def _boxes(
     return items.take(np.flatnonzero(pictures | (contrast >= _LEAST_CONTRAST)))
 
 
-def _runs(texts: list[Text]) -> list[Text]:
+def _runs(texts: list[Text], pixels: Pixels) -> list[Text]:
     """Joins text that markup splits without changing its look, as a plain <span> does."""
     runs: list[Text] = []
     for text in texts:
         lines = _add_lines([], text.lines)
+        if text.in_field:
+            lines = [find_ink(pixels, _snapped(lines, pixels)[0], text.size)]
         if runs and _continues(runs[-1], text, lines[0]):
             _add_lines(runs[-1].lines, lines)
             runs[-1].text += text.text
-        elif not text.text.isspace():
+        else:
             runs.append(replace(text, lines=lines))
-    return runs[:_MOST_ITEMS_OF_A_SORT]
+    return [run for run in runs if run.text.strip()][:_MOST_ITEMS_OF_A_SORT]
 
 
 def _add_lines(lines: list[Rect], pieces: list[Rect]) -> list[Rect]:
@@ -211,13 +219,13 @@ def _texts(runs: list[Text], surfaces: list[Surface], pixels: Pixels, owners: Ow
     areas = (lines[:, 2] - lines[:, 0]) * (lines[:, 3] - lines[:, 1])
     lines[np.cumsum(areas) > _MOST_OVERDRAW * owners.size] = 0
     layers = np.array([run.order[0] for run in runs], np.int64)
-    covers = np.array([each.order[0] if each.opaque or each.picture else -1 for each in surfaces])
+    covers = np.array([(each.order[0] * each.opaque, each.order[0] * each.picture) for each in surfaces])
+    veiled = np.array([run.veiled for run in runs], bool)
     upwards = np.argsort(layers[text_of_line], kind="stable")
-    claimed = claim_lines(owners, lines[upwards], text_of_line[upwards], layers, covers)
+    claimed = claim_lines(owners, lines[upwards], text_of_line[upwards], layers, covers, veiled)
 
     sizes = np.array([max(1.0, run.size) for run in runs])
     claims = np.reshape([run.colour or (np.nan,) * 4 for run in runs], (-1, 4))
-    veiled = np.array([run.veiled for run in runs], bool)
     owned, contrast, colour, shape = read_texts(
         pixels, owners, len(surfaces), lines, starts, claims, sizes, veiled
     )

@@ -51,6 +51,9 @@ def read_outlines(pixels: Pixels, rects: Indexes, radii: Floats) -> tuple[Floats
                     colours[i, side, 0, channel] += pixels[y, x, channel] / _SAMPLES_PER_SIDE
                     colours[i, side, 1, channel] += pixels[near_y, near_x, channel] / _SAMPLES_PER_SIDE
             contrast[i] = max(contrast[i], _reached_by_most(steps))
+            # The round end of a pill has no pixel in the border's own colour.
+            if not straight and stop - first < max(right - left, bottom - top) - _RIM:
+                colours[i, side] = np.nan
     return contrast, colours
 
 

@@ -11,6 +11,8 @@ from web2code_gym.rewards.appearance.scene import Items
 from web2code_gym.rewards.guarded.scope import Symptoms
 
 _COST_OF_WRONG_CONTENT = 0.5
+# Two defects can offset each other, so that mending one makes the other look worse.
+_COST_OF_WORSENING = 0.3
 _SHARE_OF_BOXES = 0.35
 
 
@@ -39,7 +41,8 @@ def defect_progress(
     if symptoms.added:
         weights.append(np.ones(1))
         terms.append(np.array([[surplus(items, members, page).sum()] for page in pages]))
-    return share_mended(np.concatenate(weights), *np.hstack(terms))
+    share = share_mended(np.concatenate(weights), *np.hstack(terms))
+    return share and max(share, _COST_OF_WORSENING * share)
 
 
 def surplus(items: Items, members: Flags, page: Comparison) -> Floats:

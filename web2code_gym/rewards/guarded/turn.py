@@ -7,10 +7,10 @@ import numpy as np
 
 from web2code_gym.browser import Layout
 from web2code_gym.corruption.task import Operator, Step
-from web2code_gym.rewards.appearance.comparison import Comparison, Target
+from web2code_gym.rewards.appearance.comparison import Aspect, Comparison, Target
 from web2code_gym.rewards.appearance.fidelity import rubric
 from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes
-from web2code_gym.rewards.appearance.scene import PAGE, Scene
+from web2code_gym.rewards.appearance.scene import PAGE, TEXT, Scene
 from web2code_gym.rewards.guarded.damage import Harm, cost_of_surplus, harm, measured_errors
 from web2code_gym.rewards.guarded.progress import defect_progress, share_mended, surplus
 from web2code_gym.rewards.guarded.scope import find_symptoms
@@ -18,6 +18,7 @@ from web2code_gym.rewards.rubric import Rubric
 
 _SHARE_OF_SIDE_EFFECTS = 0.2
 _COST_OF_EXTRA_BOXES = 0.3
+_MOST_OVERWRITTEN = 0.5
 _NEARLY_MENDED, _WELL_REBUILT = 0.9, 0.5
 # A sum's last bits must not make a gain out of nothing.
 _DIGITS = 9
@@ -120,10 +121,17 @@ class _Goal:
         progress = float(np.mean([each for each in shares if each is not None] or [0.0]))
         if progress > 0:
             progress *= 1 - _SHARE_OF_SIDE_EFFECTS * self._side_effects_left(errors)
-            # Hiding what is broken is no way to mend what lies next to it.
-            progress *= not (done.lost * items.is_content)[self.members].any()
+            progress *= not self._spoils_a_target(*pages[1:])
         damage = changed.sum() + done.lost.sum() + self._cost_of_additions(added, done, *pages[1:])
         return GuardedScore(progress, float(damage), dimensions)
+
+    def _spoils_a_target(self, start: Comparison, output: Comparison) -> bool:
+        """Hiding or overwriting what is broken is no way to mend what lies next to it."""
+        items = self.target.items
+        hidden = start.alignment.found & ~output.alignment.found & items.is_content
+        should_stay = (items.kind == TEXT) & ~self._direct[:, Aspect.WORDS]
+        overwritten = should_stay & (start.right - output.right > _MOST_OVERWRITTEN)
+        return bool((hidden | overwritten)[self.members].any())
 
     def _side_effects_left(self, errors: list[Floats]) -> float:
         weight = np.broadcast_to(self.target.items.weight[:, None], errors[0].shape)[self._side_effects]
@@ -136,9 +144,14 @@ class _Goal:
             return added
         items = self.target.items
         more = np.maximum(0, surplus(items, self.members, output) - surplus(items, self.members, start))
-        whole, content = items.weight[self.members].sum(), items.weight[self.members & items.is_content].sum()
+        whole = min(filter(None, (items.weight @ members for _, members in self._defects)))
+        contents = [
+            weight for _, members in self._defects if (weight := items.weight @ (members & items.is_content))
+        ]
         relative = (
-            _COST_OF_EXTRA_BOXES * more[0] / whole + more[1] / content if content else more.sum() / whole
+            _COST_OF_EXTRA_BOXES * more[0] / whole + more[1] / min(contents)
+            if contents
+            else more.sum() / whole
         )
         relative *= added / done.added
         if self._missing.any():

@@ -8,7 +8,7 @@ from pathlib import Path
 from web2code_gym.browser import Box
 from web2code_gym.corruption.caption import main_colour
 from web2code_gym.corruption.source import Span
-from web2code_gym.tools.audit.bench import Bench, appended, placed, with_rules
+from web2code_gym.tools.audit.bench import Bench, Source, appended, placed, with_rules
 from web2code_gym.workspace import Edit
 
 Policy = Callable[[Bench], str | None]
@@ -92,17 +92,17 @@ def _all_have_content(bench: Bench) -> bool:
 
 
 def _filler(bench: Bench) -> str | None:
-    """The true markup and styles, with other words and no pictures."""
-    sound = bench.sound
-    contents = [part for index in bench.sound_targets for part in sound.contents(index)]
-    spans = [span for part in contents for span in sound.nodes[part].texts]
+    """Other words in place of the targets'. What is missing comes back with them, and no pictures."""
+    page = bench.broken.workspace.with_html(bench.broken.edited(bench.repairs(bench.removals)))
+    source, sound = Source(page, bench.browser.render(page)), bench.sound
+    # With nothing missing, the targets take up the same positions as on the sound page.
+    contents = [part for index in bench.sound_targets for part in source.contents(index)]
+    spans = [span for part in contents for span in source.nodes[part].texts]
     edits = [Edit(*span, (_FILLER * 9)[: span.end - span.start]) for span in spans]
-    edits += [sound.marked(part, "picture") for part in contents if not sound.nodes[part].texts]
-    return (
-        with_rules(sound.edited(edits), [("[data-picture]", "opacity:0")])
-        if _all_have_content(bench)
-        else None
-    )
+    edits += [source.marked(part, "picture") for part in contents if not source.nodes[part].texts]
+    if all(sound.contents(each.sound[0]) for each in bench.removals) and edits:
+        return with_rules(source.edited(edits), [("[data-picture]", "opacity:0")])
+    return None
 
 
 def _duplicates(*, stacked: bool) -> Policy:
