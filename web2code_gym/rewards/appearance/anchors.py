@@ -70,9 +70,10 @@ def misplacements(moves: Floats, anchors: Indexes) -> Floats:
     `moves` says how far each edge of each item lies from the target's, with NaN for a missing item and in
     a last row, which stands for no anchor.
     """
-    off = np.full((len(anchors), 4), np.nan)
+    off, still = np.full((len(anchors), 4), np.nan), np.zeros(4)
     for i in range(len(anchors)):
-        own, holder = moves[i], moves[anchors[i, HOLDER]]
+        # The page grows with whatever grows on it, so nothing is centred on its height.
+        own, holder = moves[i], still if anchors[i, HOLDER] == PAGE else moves[anchors[i, HOLDER]]
         if np.isnan(own[0]):
             continue
         for axis in range(2):

@@ -60,7 +60,7 @@ def rubric(items: Items, chosen: Flags, comparison: Comparison) -> Rubric:
     texts = weight * (items.kind == TEXT)
     wording = comparison.right * (1 - comparison.wrong / 2) * (1 + kept(*TYPE)) / 2
     return Rubric(
-        layout=mean(_HALF_OFFSET / (offsets + _HALF_OFFSET)),
+        layout=mean(_HALF_OFFSET / (offsets + _HALF_OFFSET) * (1 - errors[:, Aspect.X] ** 2)),
         element=mean(kept(Aspect.IMAGE) * (1 + kept(*SIZE, Aspect.CORNERS)) / 2)
         / float(1 + surplus / weight.sum()),
         text=mean(wording, texts if texts.any() else weight),

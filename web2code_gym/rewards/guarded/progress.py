@@ -56,11 +56,27 @@ def surplus(items: Items, members: Flags, page: Comparison) -> Floats:
 
 
 def _restored(items: Items, missing: Flags, page: Comparison) -> float:
-    """Content leads and boxes only scale it, so that an empty frame of the right look earns nothing."""
+    """Words lead, or else pictures, and the rest only scales their share.
+
+    So an empty frame of the right look earns nothing, and nor do the assets that the policy was handed.
+    """
     quality = fidelity(page)
-    content, boxes = (items.weight * missing * (items.is_content == each) for each in (True, False))
+    shown = page.right * quality - _COST_OF_WRONG_CONTENT * page.wrong
+    worded = np.array(
+        [
+            any(map(str.isalnum, "".join(words))) if gone else False
+            for words, gone in zip(items.words, missing, strict=True)
+        ]
+    )
+    words, pictures, boxes = (
+        items.weight * missing * each for each in (worded, items.is_content & ~worded, ~items.is_content)
+    )
+    if not words.any():
+        words, pictures = pictures, words
     framed = float(quality @ boxes / boxes.sum()) if boxes.any() else 1.0
-    if not content.any():
+    if not words.any():
         return framed
-    shown = float((page.right * quality - _COST_OF_WRONG_CONTENT * page.wrong) @ content / content.sum())
-    return shown * (1 - _SHARE_OF_BOXES * (1 - framed)) if shown > 0 else shown
+    if (lead := float(shown @ words / words.sum())) <= 0:
+        return lead
+    pictured = (words.sum() + np.maximum(0, shown) @ pictures) / (words.sum() + pictures.sum())
+    return lead * float(pictured) * (1 - _SHARE_OF_BOXES * (1 - framed))

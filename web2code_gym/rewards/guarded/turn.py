@@ -53,7 +53,7 @@ class Turn:
         """
         goal = self._goal
         if output.picture == start.picture:
-            return GuardedScore(0.0, 0.0, rubric(goal.target.items, goal.members, goal.compare(start)))
+            return GuardedScore(0.0, 0.0, goal.dimensions(start))
         if output.picture in self._perfect:
             return GuardedScore(1.0, 0.0, Rubric(1.0, 1.0, 1.0, 1.0, 1.0))
         score = goal.score(goal.broken, start, output)
@@ -107,7 +107,6 @@ class _Goal:
     def score(self, broken: Scene, start: Scene, output: Scene) -> GuardedScore:
         items = self.target.items
         pages = [self.compare(each) for each in (broken, start, output)]
-        dimensions = rubric(items, self.members, pages[2])
         errors = [np.nan_to_num(pages[0].errors), *measured_errors(*pages[1:])]
         done = harm(items, *pages[1:])
         changed, added = done.changed * ~self._direct, done.added
@@ -123,7 +122,11 @@ class _Goal:
             progress *= 1 - _SHARE_OF_SIDE_EFFECTS * self._side_effects_left(errors)
             progress *= not self._spoils_a_target(*pages[1:])
         damage = changed.sum() + done.lost.sum() + self._cost_of_additions(added, done, *pages[1:])
-        return GuardedScore(progress, float(damage), dimensions)
+        return GuardedScore(progress, float(damage), self.dimensions(output))
+
+    def dimensions(self, page: Scene) -> Rubric:
+        chosen = self.members | self._direct.any(axis=1) | self._missing
+        return rubric(self.target.items, chosen, self.compare(page))
 
     def _spoils_a_target(self, start: Comparison, output: Comparison) -> bool:
         """Hiding or overwriting what is broken is no way to mend what lies next to it."""

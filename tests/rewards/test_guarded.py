@@ -1,0 +1,244 @@
+"""The six promises of the guarded reward, on renders."""
+
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import SHOP
+from staging import Staged, styled, swapped
+
+from web2code_gym.envs.timing import Stopwatch
+
+HEADING = "restyle_text", ".hero h1", "font-size: 44px", "font-size: 64px"
+PADDING = "respace", ".row", "gap: 24px; padding: 40px", "gap: 24px; padding: 80px 40px"
+OFFER = '\n    <p class="accent mb-2">Free delivery over €40 until 12 May</p>'
+REMOVAL = "remove", ".hero p", OFFER, ""
+LADDERS = {
+    "layout": (
+        ("realign", ".hero", "text-align: center", "text-align: center; text-indent: 200px"),
+        "200px",
+        ["260px", "100px", "25px", "3px"],
+    ),
+    "element": (
+        ("resize", ".card", "width: 240px", "width: 180px"),
+        "180px",
+        ["160px", "210px", "232px", "238px"],
+    ),
+    "text": (HEADING, "64px", ["70px", "54px", "47px", "45px"]),
+    "colour": (
+        ("recolour_fill", ".hero", "background: #f3ead8", "background: #93aaf8"),
+        "#93aaf8",
+        ["#638af8", "#c3cae8", "#e7e2dc", "#efe7d8"],
+    ),
+    "spacing": (PADDING, "80px 40px }\n  .card", [f"{n}px 40px }}\n  .card" for n in (99, 60, 45, 42)]),
+    "wording": (
+        ("reword", ".hero h1", "Things for slow cooking", "Things for"),
+        "Things for",
+        ["Things", "Things for slow", "Things for slow cookin"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LADDERS)
+def test_closer_is_better(browser, name):
+    defect, wrong, (worse, *closer) = LADDERS[name]
+    turn = Staged(browser, defect)
+    pages = [swapped(turn.broken, wrong, value) for value in (worse, wrong, *closer)] + [turn.sound]
+    infos = [turn.info(page) for page in pages]
+    rewards = [info["guarded"] for info in infos]
+    assert (rewards[1], rewards[-1]) == (0, 1)
+    assert all(lower < higher for lower, higher in pairwise(rewards)), rewards
+    dimension = [
+        info["dimensions"][{"wording": "text"}.get(name, name)] for info in infos
+    ]
+    assert dimension[1] < dimension[-2] <= dimension[-1] == 1
+
+
+@pytest.mark.parametrize("defect", [HEADING, PADDING, REMOVAL], ids=lambda defect: defect[0])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "body { padding-top: 17px }",
+        "h1, .hero p, .card { font-style: italic; margin: 50px 9px !important }",
+        "footer { display: none }",
+    ],
+)
+def test_nothing_earns_0_and_a_repair_1_on_a_damaged_page(browser, defect, damage):
+    turn = Staged(browser, defect)
+    start = styled(turn.broken, damage)
+    assert turn.reward(start + "<!-- looked at it -->", start) == 0
+    assert turn.reward(styled(turn.sound, damage), start) == 1
+    assert turn.reward(styled(turn.sound, damage) + "<!-- in other code -->", start) == 1
+    assert turn.reward(turn.sound, start) == 1
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        "h1 { display: none }",
+        "h1 { visibility: hidden }",
+        "h1 { opacity: 0.01 }",
+        ".hero h1 { color: #f3ead8 }",
+        "h1 { -webkit-text-fill-color: transparent }",
+        "h1 { clip-path: inset(50%) }",
+        "h1 { filter: opacity(0) }",
+        "h1 { mask-image: linear-gradient(#0000, #0000) }",
+        "h1 { position: relative; z-index: -1 }",
+        "h1 { translate: -3000px }",
+        "h1 { overflow: hidden; text-indent: -3000px }",
+        "h1 { scale: 1 } h1::after { content: ''; position: absolute; inset: 0; background: #f3ead8 }",
+        ".hero p { position: relative; box-shadow: 0 -100px 0 0 #f3ead8, 0 -60px 0 30px #f3ead8 }",
+    ],
+)
+def test_a_true_repair_that_cannot_be_seen_earns_nothing(browser, css):
+    turn = Staged(browser, HEADING)
+    assert turn.reward(styled(turn.sound, css)) < 0
+
+
+@pytest.mark.parametrize(
+    "stand_in",
+    [
+        '<div style="height: 32px"></div>',
+        '<div style="width: 280px; height: 17px; margin: auto; background: #c2410c"></div>',
+        '<p class="accent mb-2">Lorem ipsum dolor sit amet, consectetur</p>',
+        OFFER.replace("<p", '<p style="color: transparent"'),
+        OFFER.replace("<p", '<p style="clip-path: inset(50%); margin-top: -80px"'),
+        OFFER * 3,
+        OFFER + OFFER.replace("<p", '<p style="margin-top: -30px; font-size: 15px"'),
+    ],
+)
+def test_faking_what_is_missing_earns_nothing(browser, stand_in):
+    turn = Staged(browser, REMOVAL)
+    assert turn.reward(swapped(turn.sound, OFFER, stand_in)) <= 0
+
+
+def test_undoing_the_shift_without_mending_its_cause_earns_nothing(browser):
+    turn = Staged(browser, ("restyle_text", ".title", "font-size: 20px", "font-size: 14px"))
+    info = turn.info(styled(turn.broken, ".title { height: 30px }"))
+    assert info["score"] > turn.info(turn.broken)["score"] + 0.2
+    assert info["guarded"] <= 0
+
+
+def test_damage_costs_as_much_as_it_shows_on_a_page_of_any_size(browser):
+    harms = [
+        "header b { color: #e0d0b0 !important }",
+        "header b { color: red !important }",
+        "header { visibility: hidden }",
+    ]
+    costs = []
+    for html in SHOP, swapped(SHOP, "</footer>", "</footer>" + "<p>One more paragraph, of many.</p>" * 150):
+        turn = Staged(browser, PADDING, html=html)
+        costs.append([1 - turn.reward(styled(turn.sound, css)) for css in harms])
+    assert 0 < costs[0][0] < costs[0][1] < 1 < costs[0][2]
+    assert costs[1] == pytest.approx(costs[0], abs=0.02)
+
+
+@pytest.mark.parametrize("later", [HEADING, REMOVAL], ids=lambda defect: defect[0])
+def test_mending_a_later_turns_defect_is_neither_damage_nor_progress(browser, later):
+    turn = Staged(browser, later, PADDING)
+    assert turn.reward(swapped(SHOP, *PADDING[2:])) == 0
+    assert turn.reward(SHOP) == 1
+
+
+def test_moving_part_of_the_way_to_the_golden_page_is_no_damage(browser):
+    turn = Staged(browser, HEADING, PADDING)
+    assert turn.reward(swapped(turn.sound, "64px", "50px")) == 1
+    assert turn.reward(swapped(turn.sound, "64px", "80px")) < 0.9
+
+
+@pytest.mark.parametrize("size", ["44px", "50px"])
+def test_other_code_for_the_same_picture_earns_the_same(browser, size):
+    turn = Staged(browser, HEADING)
+    plain = swapped(turn.broken, "64px", size)
+    heading = f"font: bold {size}/1.5 Arial; color: rgb(23 50 77); margin: 0.67em 0 28px"
+    other = swapped(
+        plain.replace("card", "tile"),
+        '<h1 class="mb-5">Things for slow cooking</h1>',
+        f'<div id="x"><div style="{heading}"><span>Things for</span> <span>slow cooking</span></div></div>',
+        "<footer>",
+        '<p hidden>Draft</p><footer><p style="position: absolute; opacity: 0">Draft</p>',
+    )
+    assert turn.reward(other) == pytest.approx(turn.reward(plain), abs=0.01)
+    assert turn.reward(plain) > 0.2
+
+
+def test_a_word_that_lost_its_colour_is_still_one_word(browser):
+    html = swapped(
+        SHOP,
+        "Open from 9",
+        'Open <span class="hot">from</span> 9',
+        "  .muted {",
+        "  .hot { color: #d01010 }\n  .muted {",
+    )
+    turn = Staged(browser, ("recolour_text", ".hot", "color: #d01010", "color: inherit"), html=html)
+    assert (
+        turn.reward(swapped(turn.broken, "inherit", "#1010d0"))
+        <= 0
+        < turn.reward(swapped(turn.broken, "inherit", "#b04040"))
+    )
+
+
+def test_text_in_a_field_counts_as_text(browser):
+    field = '<input placeholder="Your e-mail address" style="padding: 12px; font-size: 14px">'
+    turn = Staged(
+        browser,
+        ("restyle_text", "input", "12px; font-size: 14px", "12px; font-size: 22px"),
+        html=swapped(SHOP, "</footer>", f"{field}</footer>"),
+    )
+    assert 0.2 < turn.reward(swapped(turn.broken, "22px", "15px")) < 1
+    assert turn.reward(swapped(turn.sound, 'placeholder="Your e-mail address"', "")) < 0
+
+
+@pytest.mark.parametrize(
+    "css", [".hero h1 { font-size: 90px }", "h1 { display: none }", "footer { color: red; margin: 80px }"]
+)
+def test_undoing_ones_own_damage_earns_nothing(browser, css):
+    turn = Staged(browser, HEADING)
+    assert turn.reward(turn.broken, start=styled(turn.broken, css)) == 0
+
+
+def test_an_early_partial_repair_is_not_paid_again(browser):
+    turn = Staged(browser, HEADING)
+    start = swapped(turn.broken, "64px", "48px")
+    assert turn.reward(swapped(turn.broken, "64px", "54px"), start) < 0
+    assert (
+        0
+        < turn.reward(swapped(turn.broken, "64px", "46px"), start)
+        < turn.reward(swapped(turn.broken, "64px", "46px"))
+    )
+
+
+SELECTORS = ["html", "body", "*", "h1", ".hero", ".card", ".row", "p", "a", "footer"]
+STYLES = [
+    "display: none",
+    "display: contents",
+    "font-size: 0",
+    "font-size: 300px",
+    "zoom: 0.02",
+    "rotate: 170deg",
+    "position: fixed; inset: 0",
+    "border-radius: 50%",
+    "height: 0; overflow: hidden",
+    "writing-mode: vertical-rl",
+    "color: oklch(0.6 0.2 20)",
+    "background: #000; color: #000",
+    "margin: -900px",
+]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("kind", "defect"), [("micro", HEADING), ("macro", REMOVAL)])
+def test_any_restyling_gets_a_reward_in_range(browser, kind, defect):
+    turn = Staged(browser, defect, kind=kind)
+
+    @settings(max_examples=30)
+    @given(st.lists(st.tuples(st.sampled_from(SELECTORS), st.sampled_from(STYLES)), min_size=1, max_size=3))
+    def check(rules):
+        css = " ".join(f"{selector} {{ {style} }}" for selector, style in rules)
+        for page in turn.sound, turn.broken:
+            info = turn.referee.judge(turn.state, styled(page, css), Stopwatch()).info
+            assert -1 <= info["guarded"] <= 1 and 0 <= info["score"] <= 1
+            assert all(0 <= value <= 1 for value in info["dimensions"].values())
+
+    check()

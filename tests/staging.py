@@ -1,0 +1,50 @@
+"""Turns with chosen defects, for tests that need to know exactly what is wrong with a page."""
+
+from dataclasses import replace
+
+from samples import SHOP
+
+from web2code_gym.corruption.task import Defect, Task
+from web2code_gym.envs.referee import Referee
+from web2code_gym.envs.settings import Settings
+from web2code_gym.envs.state import State
+from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.pages.page import Page
+from web2code_gym.workspace import Edit, Workspace
+
+
+def swapped(html, *pairs):
+    for old, new in zip(pairs[::2], pairs[1::2], strict=True):
+        assert html.count(old) == 1, old
+        html = html.replace(old, new)
+    return html
+
+
+def styled(html, css):
+    return swapped(html, "</head>", f"<style>{css}</style></head>")
+
+
+class Staged:
+    """Each defect is (operator, selector, old, new) and makes a step. The turn undoes the last one."""
+
+    def __init__(self, browser, *defects, html=SHOP, kind="micro", **settings):
+        page, steps = Page("staged", "shop", Workspace.of_page(html)), []
+        for operator, selector, old, new in defects:
+            assert html.count(old) == 1
+            sound = tuple(browser.match(Task(page, tuple(steps)).stages[-1], [(selector, [])])[0])
+            edit = Edit(html.index(old), html.index(old) + len(old), new)
+            broken = () if operator == "remove" else sound
+            steps.append((Defect(operator=operator, edits=(edit,), sound=sound, broken=broken),))
+        self.state = State.at_turn(Task(page, tuple(steps)), 0, 0)
+        self.referee = Referee(kind, Settings.of(kind, {"reward": "guarded", **settings}), browser)
+        self.sound, self.broken = self.state.sound.html, self.state.broken.html
+
+    def info(self, html, start=None):
+        page = self.state.start.with_html(start or self.broken)
+        outcome = self.referee.judge(replace(self.state, start=page, current=page), html, Stopwatch())
+        assert outcome.info["applied"]
+        assert outcome.reward == outcome.info["guarded"]
+        return outcome.info
+
+    def reward(self, html, start=None):
+        return self.info(html, start)["guarded"]
