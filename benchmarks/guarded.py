@@ -33,7 +33,9 @@ def answer(state, number: int, rng: Random, scout: Browser) -> str:
 
 
 def measure(kind: str, source: dict) -> tuple[list[dict], list[float]]:
-    envs = {each: gymnasium.make(f"web2code_gym:MTWeb2Code-{kind}-v0", reward=each, **source) for each in REWARDS}
+    envs = {
+        each: gymnasium.make(f"web2code_gym:MTWeb2Code-{kind}-v0", reward=each, **source) for each in REWARDS
+    }
     rng, steps, count = Random(0), [], envs["paper"].unwrapped.num_tasks
     with Browser() as scout, envs["paper"], envs["guarded"]:
         for task in range(count):
@@ -43,7 +45,10 @@ def measure(kind: str, source: dict) -> tuple[list[dict], list[float]]:
                 env.unwrapped.score(env.unwrapped.state(), [env.unwrapped.state().current.html + "<!---->"])
             ended = False
             while not ended:
-                patch, row = answer(envs["paper"].unwrapped.state(), task, rng, scout), {"mends": task % 4 >= 2}
+                patch, row = (
+                    answer(envs["paper"].unwrapped.state(), task, rng, scout),
+                    {"mends": task % 4 >= 2},
+                )
                 for reward in rng.sample(REWARDS, 2):
                     row[reward], (_, _, ended, _, info) = timed(envs[reward].step, patch)
                     assert info["applied"]

@@ -6,7 +6,9 @@ from web2code_gym.corruption.locating import follow_box
 from web2code_gym.corruption.task import Defect
 from web2code_gym.workspace import Workspace
 
-STYLE = "<!DOCTYPE html><style>* {margin: 0} p, h2 {height: 20px} .row {display: flex} b {width: 50px}</style>"
+STYLE = (
+    "<!DOCTYPE html><style>* {margin: 0} p, h2 {height: 20px} .row {display: flex} b {width: 50px}</style>"
+)
 
 
 @pytest.fixture

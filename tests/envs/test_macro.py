@@ -95,7 +95,10 @@ def test_the_gap_follows_its_siblings_after_the_policys_own_edits(make, soup):
 def test_attempts_add_up_to_the_guarded_reward_of_the_last_page(make, soup):
     env = make(MACRO, tasks=soup, turns=1, reward="guarded", attempts=3)
     env.reset()
-    rewards = [env.step(with_css(".a { background: #e4ece4 }"))[1], env.step(env.unwrapped.oracle_action())[1]]
+    rewards = [
+        env.step(with_css(".a { background: #e4ece4 }"))[1],
+        env.step(env.unwrapped.oracle_action())[1],
+    ]
     _, last, ended, _, info = env.step(block(".a { background: #e4ece4 }", ""))
     assert rewards[0] < 0 < rewards[1] and ended
     assert sum(rewards) + last == pytest.approx(info["guarded"]) == 1

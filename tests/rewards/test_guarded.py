@@ -49,9 +49,7 @@ def test_closer_is_better(browser, name):
     rewards = [info["guarded"] for info in infos]
     assert (rewards[1], rewards[-1]) == (0, 1)
     assert all(lower < higher for lower, higher in pairwise(rewards)), rewards
-    dimension = [
-        info["dimensions"][{"wording": "text"}.get(name, name)] for info in infos
-    ]
+    dimension = [info["dimensions"][{"wording": "text"}.get(name, name)] for info in infos]
     assert dimension[1] < dimension[-2] <= dimension[-1] == 1
 
 

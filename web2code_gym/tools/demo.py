@@ -6,7 +6,7 @@ from pathlib import Path
 
 from web2code_gym.envs.repair import MicroEnv
 from web2code_gym.envs.timing import Stopwatch
-from web2code_gym.tools.pictures import boxed, side_by_side
+from web2code_gym.tools.pictures import before_target_after
 from web2code_gym.workspace import write_patch
 
 
@@ -43,12 +43,6 @@ def play(out: Path, tasks: Path | None, episodes: int, seed: int) -> Iterator[Pl
                     state = env.state()
                     outcome = env.referee.judge(state, policy(env), Stopwatch())
                     after, scores[name] = env.referee.observe(outcome.state, ""), outcome.reward
-                    panels = {
-                        "Before": boxed(before["screenshot"], before["box"]),
-                        "Target": boxed(before["reference"], before["reference_box"]),
-                        f"After {name}: {scores[name]:.3f}": boxed(after["screenshot"], after["box"]),
-                    }
-                    side_by_side(panels).save(
-                        out / f"episode{episode}-turn{turn}-{name}.png", compress_level=3
-                    )
+                    picture = before_target_after(before, after, f"After {name}: {scores[name]:.3f}")
+                    picture.save(out / f"episode{episode}-turn{turn}-{name}.png", compress_level=3)
                 yield PlayedTurn(start["page"], turn, [defect.operator for defect in state.step], scores)
