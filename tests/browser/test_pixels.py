@@ -91,7 +91,9 @@ def assets(picture):
 @pytest.fixture(scope="module")
 def plain_browser(program):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-gpu", "--disable-partial-raster"]
+        )
 
 
 @pytest.mark.parametrize("name", PAGES)

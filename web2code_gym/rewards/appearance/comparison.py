@@ -10,7 +10,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 from web2code_gym.rewards.appearance.alignment import Alignment, align
 from web2code_gym.rewards.appearance.anchors import LEFT, find_anchors, misplacements
 from web2code_gym.rewards.appearance.kernel import Flags, Floats, kernel
-from web2code_gym.rewards.appearance.scene import BOX, PICTURE, TEXT, Items, Scene
+from web2code_gym.rewards.appearance.scene import BOX, PAGE, PICTURE, TEXT, Items, Scene
 
 
 class Aspect(IntEnum):
@@ -41,7 +41,7 @@ _COLOUR = 1.0, 20.0
 _LOG_SIZE = 0.005, 0.15
 _LOG_WIDTH = 0.01, 0.1
 _SHAPE_NOISE, _SHAPE_HALF = np.array([0.06, 0.008, 0.03, 0.02]), np.array([0.3, 0.04, 0.1, 0.1])
-_UNRELATED_TEXT = 0.75
+_UNRELATED_TEXT = 0.6
 _MOST_COMPARED = 2000
 _COMPARISONS_KEPT = 5
 
@@ -149,6 +149,7 @@ def _surfaces(ours: Items, theirs: Items, errors: Floats) -> None:
         ours.kind == PICTURE, np.where(theirs.kind == BOX, 1, unlikeness), np.nan
     )
     errors[:, Aspect.BORDER] = _saturated(border, *_COLOUR)
+    errors[PAGE, Aspect.BORDER] = np.nan  # What lies at its edges belongs to other items.
     # Two pills of different heights have the same corners.
     roundest = np.minimum(*((each.rect[:, 2:] - each.rect[:, :2]).min(axis=1) / 2 for each in (ours, theirs)))
     errors[:, Aspect.CORNERS] = _saturated(

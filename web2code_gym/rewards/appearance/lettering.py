@@ -13,6 +13,7 @@ LEAST_SHARE_OWNED = 0.5
 _LEAST_SHARE_INKED = 0.6
 _PLAIN_SHARE = 0.4
 _WIDEST_ICON = 1.6
+_SHARP_STEP = 0.3
 
 
 @kernel
@@ -82,8 +83,9 @@ def read_texts(
         _prefer_claim(ground, ink, claims[i], plain >= _PLAIN_SHARE)
         strength = max(abs(ink[0] - ground[0]), abs(ink[1] - ground[1]), abs(ink[2] - ground[2]))
         if strength >= _LEAST_CONTRAST:
-            inked = _read_shape(pixels, owners, owner, own, ground, ink, sizes[i], shapes[i])
-            contrast[i] = strength if inked >= _LEAST_SHARE_INKED else 0.0
+            inked, crisp = _read_shape(pixels, owners, owner, own, ground, ink, sizes[i], shapes[i])
+            # A calm picture has shades that pass for ink, but no strokes.
+            contrast[i] = strength if (crisp if veiled[i] else inked) >= _LEAST_SHARE_INKED else 0.0
     return owned, contrast, colours, shapes
 
 
@@ -162,15 +164,15 @@ def _read_shape(
     ink: Floats,
     size: float,
     shape: Floats,
-) -> float:
-    """Returns the share of the text's length that has ink, in stretches of two ems."""
+) -> tuple[float, float]:
+    """Returns the shares of the text's length that have ink and sharp edges, in stretches of two ems."""
     red, green, blue = ink[0] - ground[0], ink[1] - ground[1], ink[2] - ground[2]
     length = red**2 + green**2 + blue**2
     zero = red * ground[0] + green * ground[1] + blue * ground[2]
     advance = 0
     for n in range(len(lines)):
         advance += lines[n, 2] - lines[n, 0]
-    columns = np.zeros(advance)
+    columns, edges = np.zeros(advance), np.zeros(advance)
     mass = by_y = by_y_squared = rising = falling = 0.0
     done = 0
     for n in range(len(lines)):
@@ -190,20 +192,22 @@ def _read_shape(
                 here[x + 1] = cover
                 row += cover
                 columns[done + x] += cover
+                edges[done + x] += x > 0 and cover - here[x] > _SHARP_STEP
                 rising += cover * above[x + 2]
                 falling += cover * above[x]
             mass, by_y, by_y_squared = mass + row, by_y + row * (y - top), by_y_squared + row * (y - top) ** 2
             above, here = here, above
         done += width
     if mass < 1:
-        return 0.0
+        return 0.0, 0.0
     stretches = max(1, int(advance / (2 * size)))
-    inked, by_x = np.zeros(stretches), 0.0
+    inked, edged, by_x = np.zeros(stretches), np.zeros(stretches), 0.0
     for x in range(advance):
         inked[x * stretches // advance] += columns[x]
+        edged[x * stretches // advance] += edges[x]
         by_x += columns[x] * (x + 0.5)
     shape[0] = np.log(mass / (advance * size))
     shape[1] = np.sqrt(max(0.0, by_y_squared / mass - (by_y / mass) ** 2)) / size
     shape[2] = (rising - falling) / mass
     shape[3] = (by_x / mass - advance / 2) / max(advance, 2 * size)
-    return float(np.count_nonzero(inked >= 1) / stretches)
+    return np.count_nonzero(inked >= 1) / stretches, np.count_nonzero(edged >= size / 3) / stretches

@@ -23,6 +23,8 @@ _OWN_ASPECTS: dict[Operator, list[Aspect]] = {
     "recolour_text": _COLOURS,
     "recolour_fill": _COLOURS,
 }
+# Of the defects that hold a missing item, the one that ranks highest here is blamed.
+_MAKES_VANISH: dict[Operator, int] = {"remove": 2, "recolour_fill": 1, "recolour_text": 1}
 # Less than this, summed over a defect, is anti-aliasing: it has to show in some other way.
 _LEAST_ERROR = 0.02
 
@@ -46,10 +48,11 @@ def find_symptoms(
     claimed = np.any([members for _, members in defects], axis=0)
     owns = [_own_errors(target, operator, members) & (errors > 0) for operator, members in defects]
     unexplained = (errors > 0) & ~np.logical_or.reduce(owns)
-    removed = np.logical_or.reduce([members & (operator == "remove") for operator, members in defects])
+    ranks = [members * _MAKES_VANISH.get(operator, 0) for operator, members in defects]
+    likeliest = np.max(ranks, axis=0)
     symptoms = []
-    for (operator, members), own in zip(defects, owns, strict=True):
-        gone = missing & members & (removed == (operator == "remove"))
+    for (operator, members), own, rank in zip(defects, owns, ranks, strict=True):
+        gone = missing & members & (rank == likeliest)
         if operator == "remove" and not gone.any():
             # Of identical twins, the one that is found missing need not be the one that was removed.
             gone = missing & ~claimed

@@ -48,7 +48,7 @@ def by_degrees(bench: Bench) -> list[str]:
                 marked = _TAG_NAME.sub(r"\g<0> data-audit", repairs[-1].text, 1)
                 edits += [*repairs[:-1], repairs[-1]._replace(text=marked)]
         off = 1 - share
-        rough = f"position:relative;left:{16 * off}px;opacity:{1 - 0.6 * off};letter-spacing:{1.6 * off}px"
+        rough = f"translate:{16 * off}px;opacity:{1 - 0.6 * off};letter-spacing:{1.6 * off}px"
         pages.append(with_rules(bench.broken.edited(edits), [*rules, ("[data-audit]", rough)]))
     return pages
 
