@@ -1,0 +1,51 @@
+"""Draws the pictures of docs/rewards.md: python -m benchmarks.reward_pictures FOLDER"""
+
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+from web2code_gym.envs.repair import ENVS
+from web2code_gym.tools.audit.bench import Bench
+from web2code_gym.tools.audit.cheats import CHEATS
+from web2code_gym.tools.audit.grading import by_degrees, by_parts
+from web2code_gym.tools.audit.playing import Player
+from web2code_gym.tools.pictures import side_by_side
+
+TURNS = {"micro": {"task": 0, "turn": 0}, "macro": {"task": 0, "turn": 0}}
+WIDTH, HEIGHT = 720, 400
+
+
+def answers(kind: str, bench: Bench) -> dict[str, str]:
+    if kind == "micro":
+        half, most = by_degrees(bench)
+        honest = {"Half mended": half, "7/8 mended": most}
+        cheats = {"Hidden": "make invisible", "Covered": "cover with a flat box"}
+    else:
+        honest = {"Half rebuilt": by_parts(bench)[0], "Roughly rebuilt": by_degrees(bench)[0]}
+        cheats = {"Spacer": "spacer in the right colour", "Filler text": "filler text"}
+    faked = {name: CHEATS[policy](bench) for name, policy in cheats.items()}
+    return {"Nothing": bench.broken.html, **faked, **honest, "Exact": bench.sound.html}
+
+
+def draw(kind: str) -> Image.Image:
+    with ENVS[kind](split="test", reward="guarded", difficulty="easy") as env:
+        env.reset(options=TURNS[kind])
+        bench = Bench(env.state(), env.browser)
+        box, player, panels = bench.box, Player(bench, env.referee), []
+        left = max(0, min(box.x - 40, bench.sound.snapshot.page.width - WIDTH))
+        window = box._replace(x=left, y=max(0, box.y - 80), width=WIDTH, height=HEIGHT)
+        for name, html in answers(kind, bench).items():
+            pay, render = player.pay(html), env.browser.render(bench.broken.workspace.with_html(html))
+            caption = f"{name}: paper {pay.paper:.2f}, guarded {pay.guarded:.2f}"
+            panels.append((caption, Image.fromarray(render.crop(window))))
+    top, bottom = side_by_side(dict(panels[:3])), side_by_side(dict(panels[3:]))
+    sheet = Image.new("RGB", (top.width, 2 * top.height))
+    sheet.paste(top)
+    sheet.paste(bottom, (0, top.height))
+    return sheet
+
+
+if __name__ == "__main__":
+    for each in TURNS:
+        draw(each).save(Path(sys.argv[1]) / f"rewards-{each}.webp", quality=80)
