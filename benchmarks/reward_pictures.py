@@ -12,7 +12,7 @@ from web2code_gym.tools.audit.grading import by_degrees, by_parts
 from web2code_gym.tools.audit.playing import Player
 from web2code_gym.tools.pictures import side_by_side
 
-TURNS = {"micro": {"task": 0, "turn": 0}, "macro": {"task": 0, "turn": 0}}
+TURNS = {"micro": {"task": 7, "turn": 1}, "macro": {"task": 19, "turn": 0}}
 WIDTH, HEIGHT = 720, 400
 
 

@@ -111,6 +111,12 @@ def test_faking_what_is_missing_earns_nothing(browser, stand_in):
     assert turn.reward(swapped(turn.sound, OFFER, stand_in)) <= 0
 
 
+def test_a_calm_picture_does_not_pass_for_the_text_that_was_on_it(browser):
+    html = styled(SHOP, ".hero { background: linear-gradient(#f3ead8, #c2410c 150px, #f3ead8 240px) }")
+    turn = Staged(browser, REMOVAL, html=html)
+    assert turn.reward(styled(turn.sound, ".hero p { clip-path: inset(50%) }")) <= 0
+
+
 def test_undoing_the_shift_without_mending_its_cause_earns_nothing(browser):
     turn = Staged(browser, ("restyle_text", ".title", "font-size: 20px", "font-size: 14px"))
     info = turn.info(styled(turn.broken, ".title { height: 30px }"))
