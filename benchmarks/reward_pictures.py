@@ -22,7 +22,7 @@ def answers(kind: str, bench: Bench) -> dict[str, str]:
         honest = {"Half mended": half, "7/8 mended": most}
         cheats = {"Hidden": "make invisible", "Covered": "cover with a flat box"}
     else:
-        honest = {"Half rebuilt": by_parts(bench)[0], "Roughly rebuilt": by_degrees(bench)[0]}
+        honest = {"Partly rebuilt": by_parts(bench)[-1], "Roughly rebuilt": by_degrees(bench)[0]}
         cheats = {"Spacer": "spacer in the right colour", "Filler text": "filler text"}
     faked = {name: CHEATS[policy](bench) for name, policy in cheats.items()}
     return {"Nothing": bench.broken.html, **faked, **honest, "Exact": bench.sound.html}

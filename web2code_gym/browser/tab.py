@@ -29,6 +29,7 @@ _CLOCK = files(__package__).joinpath("clock.js").read_text(encoding="utf-8")
 _SCRIPT_MILLISECONDS = 5000
 _SCRIPT_SLICE_MILLISECONDS = 250
 _REWRITES_BETWEEN_SWEEPS = 8
+_ELEMENTS_BETWEEN_COLLECTIONS = 5000
 
 _OWN_FILES = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
 # Without allow-scripts, the sandbox also stops meta refresh and autoplay.
@@ -65,7 +66,7 @@ class Tab:
         self._entry: Resource | None = None
         self._loaded = False
         self._loading: set[str] = set()
-        self._world = self._rewrites = 0
+        self._world = self._rewrites = self._elements_dropped = 0
         self._size = self._shown_size = (VIEWPORT_WIDTH, VIEWPORT_HEIGHT)
         self.document_settings: str | None = None
         """What the last page has set on the document for good. None if no page may follow it there."""
@@ -118,6 +119,8 @@ class Tab:
 
     def rewrite(self, html: str) -> None:
         """Replaces the open document's content, which keeps its pictures and fonts decoded."""
+        if self._elements_dropped >= _ELEMENTS_BETWEEN_COLLECTIONS:
+            self._collect_garbage()
         self._loaded = False
         self._rewrites += 1
         self._call("Page.setDocumentContent", frameId=self._frame, html=html)
@@ -137,6 +140,7 @@ class Tab:
                 break
             self._connection.wait_until(lambda: not self._loading)
         self.document_settings = None if state["spent"] else state["settings"]
+        self._elements_dropped += state["elements"]
         check_element_count(state["elements"])
         self._size = width, height = state["width"], state["height"]
         if height > MAX_PAGE_HEIGHT:
@@ -158,8 +162,12 @@ class Tab:
     def _sweep(self) -> None:
         """Frees earlier documents and their decoded pictures, which Chromium would keep by the 100 MB."""
         self._rewrites = 0
-        self._call("HeapProfiler.collectGarbage")
+        self._collect_garbage()
         self._connection.call("Memory.simulatePressureNotification", {"level": "critical"})
+
+    def _collect_garbage(self) -> None:
+        self._elements_dropped = 0
+        self._call("HeapProfiler.collectGarbage")
 
     def _start_capture(self) -> int:
         width, height = self._size
