@@ -102,7 +102,9 @@ def test_scripts_see_a_fixed_clock_seeded_chance_and_empty_storage(render):
     assert first.endswith(",1000")
 
 
-def test_cached_renders_are_found_by_content(browser):
+def test_cached_renders_are_found_by_content(browser, monkeypatch):
     first = browser.render_cached(Workspace.of_page("<p>cached"))
-    assert browser.render_cached(Workspace.of_page("<p>cached")) is first
+    with monkeypatch.context() as patched:
+        patched.setattr(browser, "render", lambda page: pytest.fail("It was rendered again."))
+        assert browser.render_cached(Workspace.of_page("<p>cached")).looks_like(first)
     assert not browser.render_cached(Workspace.of_page("<p>other")).looks_like(first)

@@ -40,7 +40,7 @@ def test_the_paper_score_would_break_them(shop_tasks):
 
 def test_climbing_finds_what_a_weak_reward_pays_for(shop_tasks, tmp_path, monkeypatch):
     def by_brightness(self, state, output):
-        paid = self._renders.own(output).pixels.mean() / 255
+        paid = float(self._renders.own(output).pixels.mean()) / 255
         return {"guarded": paid, "progress": paid, "damage": 0.0}
 
     monkeypatch.setattr("web2code_gym.envs.scoring.Guard.info", by_brightness)

@@ -1,6 +1,5 @@
 """Tasks by index: generated, stored, or drawn afresh from a task set's golden pages."""
 
-from pathlib import Path
 from typing import Protocol
 
 from cachetools import LRUCache
@@ -15,6 +14,8 @@ from web2code_gym.pages.generator import TEST_PAGES, generate_page
 from web2code_gym.pages.page import Page, Split
 from web2code_gym.seeding import seeded
 
+ENDLESS = 2**31
+"""Indexes of endless tasks are drawn below this."""
 _TRAJECTORIES_REMEMBERED = 2000
 
 
@@ -29,16 +30,15 @@ class Tasks(Protocol):
 
 def open_tasks(
     kind: Kind,
-    folder: Path | None,
+    task_set: TaskSet | None,
     split: Split,
     turns: int | None,
     difficulty: Difficulty | None,
     evident: bool,
 ) -> Tasks:
-    if folder is None:
+    if task_set is None:
         return _Generated(split, Recipe(turns or DEFAULT_TURNS, difficulty or Difficulty(), evident, kind))
-    task_set = TaskSet(folder)
-    manifest = task_set.manifest
+    folder, manifest = task_set.folder, task_set.manifest
     if manifest.kind != kind and difficulty is None:
         raise TaskSetError(
             f"{folder} holds {manifest.kind} tasks. Use MTWeb2Code-{manifest.kind}-v0, build it with"

@@ -1,5 +1,6 @@
 """A task set on disk: a folder that holds all it needs and can be moved. docs/task-sets.md has the format."""
 
+import io
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,6 +33,10 @@ class StoredPage(_Stored):
     digest: str
     assets: list[_FileName]
     trajectories: list[Annotated[tuple[Annotated[Step, Field(min_length=1)], ...], Field(min_length=1)]]
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}.html"
 
 
 class Skipped(_Stored):
@@ -73,20 +78,20 @@ class TaskSet:
         except ValueError as error:
             raise TaskSetError(f"{folder / MANIFEST} is not UTF-8 JSON: {error}") from None
 
+    def read(self, path: str) -> bytes:
+        return (self.folder / _PAGES / path).read_bytes()
+
     def load(self, stored: StoredPage) -> Page:
-        folder = self.folder / _PAGES
         try:
             # Text mode undoes line ends that Git or an editor changed.
-            html = (folder / f"{stored.name}.html").read_text(encoding="utf-8-sig")
-            workspace = Workspace.of_page(
-                html, {path: (folder / path).read_bytes() for path in stored.assets}
-            )
+            html = io.TextIOWrapper(io.BytesIO(self.read(stored.file)), "utf-8-sig").read()
+            workspace = Workspace.of_page(html, {path: self.read(path) for path in stored.assets})
         except (OSError, UnicodeError) as error:
             raise TaskSetError(f"The task set's page '{stored.name}' can't be read: {error}") from None
         if workspace.digest != stored.digest:
             raise TaskSetError(
-                f"{folder / stored.name}.html or one of its assets was changed after the build, so its"
-                " defects no longer fit. Restore it, or run `web2code build` on the changed page."
+                f"{self.folder / _PAGES / stored.file} or one of its assets was changed after the build, so"
+                " its defects no longer fit. Restore it, or run `web2code build` on the changed page."
             )
         return Page(stored.name, stored.domain, workspace)
 

@@ -18,7 +18,7 @@ _MOST_INSTRUCTION_BYTES = 40_000
 _MOST_BYTES_PER_CHARACTER = 4
 
 
-def observation_space(kind: Kind, captioned: bool) -> spaces.Dict:
+def observation_space(kind: Kind, captioned: bool, excerpted: bool) -> spaces.Dict:
     def picture() -> spaces.Box:
         return spaces.Box(0, 255, _PICTURE, np.uint8)
 
@@ -30,6 +30,8 @@ def observation_space(kind: Kind, captioned: bool) -> spaces.Dict:
         more["assets"] = UnicodeText(_MOST_INSTRUCTION_BYTES)
     if kind == "macro" or captioned:
         more["caption"] = UnicodeText(MAX_CAPTION_CHARS * _MOST_BYTES_PER_CHARACTER)
+    if excerpted:
+        more["excerpt"] = UnicodeText(MAX_HTML_BYTES)
     return spaces.Dict(
         screenshot=picture(),
         reference=picture(),
@@ -42,16 +44,8 @@ def observation_space(kind: Kind, captioned: bool) -> spaces.Dict:
     )
 
 
-def observe(
-    kind: Kind,
-    html: str,
-    feedback: str,
-    page: Snapshot,
-    box: Box,
-    reference: tuple[Snapshot, Box] | None,
-    caption: str,
-    assets: Sequence[str],
-) -> Observation:
+def pictures(page: Snapshot, box: Box, reference: tuple[Snapshot, Box] | None) -> Observation:
+    """The window of each page that holds its box, and the boxes in those windows."""
     if reference is None:
         window = _window(box, page.page)
         picture, reference_box = np.zeros(_PICTURE, np.uint8), Box(0, 0, 0, 0)
@@ -63,21 +57,31 @@ def observe(
         if window.overlap(both) != both:
             window, target_window = _window(box, page.page), _window(target_box, target.page)
         picture, reference_box = target.crop(target_window), _within(target_box, target_window)
-    box = _within(box, window)
-    observation = {
+    return {
         "screenshot": page.crop(window),
         "reference": picture,
-        "box": np.array(box, np.int32),
+        "box": np.array(_within(box, window), np.int32),
         "reference_box": np.array(reference_box, np.int32),
-        "html": html,
-        "instruction": instruction(kind, box, reference_box if reference else None, caption, assets),
-        "feedback": feedback,
+    }
+
+
+def words(
+    kind: Kind, shown: Observation, caption: str, assets: Sequence[str], excerpt: str | None
+) -> Observation:
+    """What goes with the pictures that are `shown`."""
+    box, target = (Box(*shown[name].tolist()) for name in ("box", "reference_box"))
+    said = {
+        "instruction": instruction(
+            kind, box, target if target.area else None, caption, assets, excerpt is not None
+        )
     }
     if kind == "macro":
-        observation["assets"] = "\n".join(assets)
+        said["assets"] = "\n".join(assets)
     if kind == "macro" or caption:
-        observation["caption"] = caption
-    return observation
+        said["caption"] = caption
+    if excerpt is not None:
+        said["excerpt"] = excerpt
+    return said
 
 
 def _window(box: Box, page: Box) -> Box:

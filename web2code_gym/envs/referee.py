@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from web2code_gym.browser import Browser, Snapshot
+from web2code_gym.browser import Box, Browser, Snapshot
 from web2code_gym.corruption.injection import SURROUNDINGS
 from web2code_gym.corruption.locating import follow_box, sound_box
 from web2code_gym.corruption.task import Kind
 from web2code_gym.envs.captions import Captions, assets_used
-from web2code_gym.envs.observation import Observation, observe
+from web2code_gym.envs.excerpt import excerpt
+from web2code_gym.envs.observation import Observation, pictures, words
 from web2code_gym.envs.renders import Renders
 from web2code_gym.envs.scoring import Guard, paper_info
 from web2code_gym.envs.settings import Settings
@@ -32,15 +33,16 @@ class Outcome:
 
 
 class Referee:
-    def __init__(self, kind: Kind, settings: Settings, browser: Browser) -> None:
-        self._kind, self._settings = kind, settings
-        self.renders = Renders(browser)
+    def __init__(self, kind: Kind, settings: Settings, browser: Browser, episodes: int = 1) -> None:
+        """Keeps what it has worked out for so many `episodes` at once."""
+        self._kind, self._settings, self._browser = kind, settings, browser
+        self.renders = Renders(browser, episodes)
         self._judge = (settings.judge or LayoutJudge()) if kind == "macro" else None
-        self._guard = Guard(self.renders) if settings.reward == "guarded" else None
+        self._guard = Guard(self.renders, episodes) if settings.reward == "guarded" else None
         self._captions = Captions(settings.caption, self.renders)
 
     def prepare(self, state: State) -> None:
-        self.renders.begin(state.task.stages[: state.turns - state.turn + 1])
+        self.renders.prepare(state.task.stages[: state.turns - state.turn + 1])
         if self._guard:
             self._guard.prepare(state)
 
@@ -82,17 +84,27 @@ class Referee:
         return None
 
     def observe(self, state: State, feedback: str) -> Observation:
-        sound, broken, page = (
-            self.renders.true(state.sound),
-            self.renders.true(state.broken),
-            self.renders.own(state.current),
-        )
-        box = follow_box(state.step, sound, broken, page)
-        reference = (sound, sound_box(state.step, sound)) if self._settings.reference else None
+        page, box = self._located(state)
+        shown = pictures(page, box, self._reference(state) if self._settings.reference else None)
         assets = assets_used(state) if self._kind == "macro" else []
-        return observe(
-            self._kind, state.current.html, feedback, page, box, reference, self._captions.of(state), assets
+        most = self._settings.excerpt
+        part = excerpt(state.current, page.layout, box, most, self._browser) if most else None
+        said = words(self._kind, shown, self._captions.of(state), assets, part)
+        return {**shown, **said, "html": state.current.html, "feedback": feedback}
+
+    def review(self, state: State) -> Observation:
+        """The pictures alone, for people: with the target, even if the policy is not shown it."""
+        return pictures(*self._located(state), self._reference(state))
+
+    def _located(self, state: State) -> tuple[Snapshot, Box]:
+        page = self.renders.own(state.current)
+        return page, follow_box(
+            state.step, self.renders.true(state.sound), self.renders.true(state.broken), page
         )
+
+    def _reference(self, state: State) -> tuple[Snapshot, Box]:
+        sound = self.renders.true(state.sound)
+        return sound, sound_box(state.step, sound)
 
     def _is_exact(self, state: State) -> bool:
         """The page looks like the target, but for damage that the turn began with."""

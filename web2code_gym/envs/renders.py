@@ -12,6 +12,7 @@ from web2code_gym.workspace import Workspace
 _PAGES = 6
 # Six pages of ordinary height. Taller ones are decoded again when they are needed.
 _DECODED_BYTES = 50_000_000
+_MOST_EPISODES_DECODED = 8
 
 
 def _room(snapshot: Snapshot) -> int:
@@ -19,15 +20,19 @@ def _room(snapshot: Snapshot) -> int:
 
 
 class Renders:
-    def __init__(self, browser: Browser) -> None:
+    def __init__(self, browser: Browser, episodes: int) -> None:
         self._browser = browser
-        self._decoded: LRUCache[str, Snapshot] = LRUCache(_DECODED_BYTES, _room)
-        self._own: LRUCache[str, Recording] = LRUCache(_PAGES)
+        self._decoded: LRUCache[str, Snapshot] = LRUCache(
+            _DECODED_BYTES * min(episodes, _MOST_EPISODES_DECODED), _room
+        )
+        self._own: LRUCache[str, Recording] = LRUCache(_PAGES * episodes)
 
-    def begin(self, true_pages: Iterable[Workspace]) -> None:
-        """Renders an episode's true pages now, so that a step renders only the policy's."""
+    def forget(self) -> None:
         self._decoded.clear()
         self._own.clear()
+
+    def prepare(self, true_pages: Iterable[Workspace]) -> None:
+        """Renders an episode's true pages now, so that a step renders only the policy's."""
         for page in true_pages:
             if not cache.holds(page):
                 self._browser.render_cached(page)

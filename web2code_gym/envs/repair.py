@@ -10,8 +10,9 @@ import gymnasium
 from cachetools import LRUCache
 
 from web2code_gym.browser import Browser, Pixels
-from web2code_gym.corruption.sources import open_tasks
+from web2code_gym.corruption.sources import ENDLESS
 from web2code_gym.corruption.task import Kind, Task
+from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.observation import Observation, observation_space
 from web2code_gym.envs.referee import Referee
 from web2code_gym.envs.settings import Settings
@@ -21,7 +22,6 @@ from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.limits import MAX_PATCH_BYTES
 from web2code_gym.workspace import write_patch
 
-_ENDLESS = 2**31
 _TASKS_REMEMBERED = 2
 
 
@@ -34,12 +34,9 @@ class RepairEnv(gymnasium.Env[Observation, str]):
     def __init__(self, **arguments: Any) -> None:
         self._settings = settings = Settings.of(self.kind, arguments)
         self.render_mode = settings.render_mode
-        self.observation_space = observation_space(self.kind, bool(settings.caption))
+        self.observation_space = observation_space(self.kind, bool(settings.caption), bool(settings.excerpt))
         self.action_space = UnicodeText(MAX_PATCH_BYTES)
-        evident = self.kind == "micro" and not settings.reference
-        self._tasks = open_tasks(
-            self.kind, settings.tasks, settings.split, settings.turns, settings.difficulty, evident
-        )
+        self._tasks = settings.open_tasks(self.kind, TaskSet(settings.tasks) if settings.tasks else None)
         self._drawn: LRUCache[int, Task] = LRUCache(_TASKS_REMEMBERED)
         self.browser = Browser()
         self.referee = Referee(self.kind, settings, self.browser)
@@ -58,7 +55,7 @@ class RepairEnv(gymnasium.Env[Observation, str]):
         options = options or {}
         if unknown := options.keys() - {"task", "turn"}:
             raise ValueError(f"Unknown option {min(unknown)!r}. There are: task, turn.")
-        count = _ENDLESS if self._tasks.endless else self._tasks.count or 0
+        count = ENDLESS if self._tasks.endless else self._tasks.count or 0
         index = (
             _picked("task", options["task"], count)
             if "task" in options
@@ -68,6 +65,7 @@ class RepairEnv(gymnasium.Env[Observation, str]):
             self._drawn[index] = self._tasks.task(index, self.browser)
         task = self._drawn[index]
         state = State.at_turn(task, index, _picked("turn", options.get("turn", 0), len(task.steps)))
+        self.referee.renders.forget()
         self.referee.prepare(state)
         observation = self.referee.observe(state, "")
         self._state, self._ended = state, False

@@ -18,7 +18,7 @@ from web2code_gym.rewards.macro import macro_score
 from web2code_gym.rewards.rubric import Judge, Region
 from web2code_gym.workspace import Workspace
 
-_TURNS_KEPT = 6
+_TURNS_KEPT, _TURNS_PER_EPISODE = 6, 3
 _SCENES_KEPT = 10
 
 
@@ -34,11 +34,13 @@ def paper_info(state: State, output: Workspace, renders: Renders, judge: Judge |
 
 
 class Guard:
-    def __init__(self, renders: Renders) -> None:
+    def __init__(self, renders: Renders, episodes: int) -> None:
         self._renders = renders
-        self._turns: LRUCache[tuple[str, str], Turn] = LRUCache(_TURNS_KEPT)
-        self._scenes: LRUCache[str, Scene] = LRUCache(_SCENES_KEPT)
-        self._golden: LRUCache[str, Target] = LRUCache(1)
+        self._turns: LRUCache[tuple[str, str], Turn] = LRUCache(
+            _TURNS_KEPT + _TURNS_PER_EPISODE * (episodes - 1)
+        )
+        self._scenes: LRUCache[str, Scene] = LRUCache(_SCENES_KEPT * episodes)
+        self._golden: LRUCache[str, Target] = LRUCache(episodes)
 
     def prepare(self, state: State) -> None:
         """Studies the true pages now, so that a step studies only the policy's."""

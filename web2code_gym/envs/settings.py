@@ -15,12 +15,16 @@ from pydantic import (
 )
 
 from web2code_gym.corruption.difficulty import Difficulty
+from web2code_gym.corruption.sources import Tasks, open_tasks
 from web2code_gym.corruption.task import Kind
+from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.limits import MAX_TURNS
 from web2code_gym.models import Endpoint
 from web2code_gym.pages.page import Split
 from web2code_gym.rewards.rubric import Judge
 from web2code_gym.rewards.vlm_judge import VlmJudge
+
+_SHORTEST_EXCERPT = 200
 
 
 def _endpoint_if_dict(value: Any) -> Any:
@@ -53,6 +57,7 @@ class Settings(BaseModel):
     invalid_penalty: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
     reference: bool = True
     caption: Annotated[bool | Endpoint, BeforeValidator(_endpoint_if_dict)] = False
+    excerpt: Annotated[int, Field(ge=_SHORTEST_EXCERPT)] | None = None
     judge: Annotated[Judge | None, PlainValidator(_judge)] = None
     """None is the deterministic one."""
     render_mode: Literal["rgb_array"] | None = None
@@ -75,3 +80,7 @@ class Settings(BaseModel):
         if kind == "macro" and not (settings.reference or settings.caption):
             raise ValueError("reference=False needs a caption here: nothing else says what is missing.")
         return settings
+
+    def open_tasks(self, kind: Kind, task_set: TaskSet | None) -> Tasks:
+        evident = kind == "micro" and not self.reference
+        return open_tasks(kind, task_set, self.split, self.turns, self.difficulty, evident)

@@ -25,8 +25,7 @@ _SCOPE: dict[Kind, str] = {
     "macro": "Match its layout, elements, text, colours and spacing, and add any CSS that it needs.",
 }
 _HOW_TO_ANSWER = """\
-Answer with blocks like this one, where each SEARCH text occurs once in the file. A unified diff or the \
-whole file also works.
+Answer with blocks like this one, where each SEARCH text occurs once in the file. {other_forms}
 
 <<<<<<< SEARCH
 text as it is now
@@ -34,8 +33,13 @@ text as it is now
 text as it should be
 >>>>>>> REPLACE"""
 
+_WITH_WHOLE_FILE = "A unified diff or the whole file also works."
+_WITH_EXCERPT = "You see only parts of the file, so quote from one part at a time."
 
-def instruction(kind: Kind, box: Box, reference_box: Box | None, caption: str, assets: Sequence[str]) -> str:
+
+def instruction(
+    kind: Kind, box: Box, reference_box: Box | None, caption: str, assets: Sequence[str], excerpted: bool
+) -> str:
     fault = _FAULT[kind].format(box=_spelled(box))
     task = (
         _WITH_REFERENCE[kind].format(box=_spelled(reference_box))
@@ -47,7 +51,8 @@ def instruction(kind: Kind, box: Box, reference_box: Box | None, caption: str, a
         paragraphs.append(f"How it should look: {caption}")
     if assets:
         paragraphs.append(f"It uses these files, in this order: {', '.join(assets)}")
-    return "\n\n".join([*paragraphs, _HOW_TO_ANSWER])
+    how = _HOW_TO_ANSWER.format(other_forms=_WITH_EXCERPT if excerpted else _WITH_WHOLE_FILE)
+    return "\n\n".join([*paragraphs, how])
 
 
 def _spelled(box: Box) -> str:

@@ -42,7 +42,7 @@ def play(out: Path, tasks: Path | None, episodes: int, seed: int) -> Iterator[Pl
                     before, _ = env.reset(options={"task": start["task"], "turn": turn})
                     state = env.state()
                     outcome = env.referee.judge(state, policy(env), Stopwatch())
-                    after, scores[name] = env.referee.observe(outcome.state, ""), outcome.reward
+                    after, scores[name] = env.referee.review(outcome.state), outcome.reward
                     picture = before_target_after(before, after, f"After {name}: {scores[name]:.3f}")
                     picture.save(out / f"episode{episode}-turn{turn}-{name}.png", compress_level=3)
                 yield PlayedTurn(start["page"], turn, [defect.operator for defect in state.step], scores)

@@ -71,7 +71,7 @@ def draw_climbs(audit: Audit, climbs: Sequence[Climb], out: Path) -> None:
     with audit.environment() as env:
         for each in climbs:
             before, _ = env.reset(options={"task": each.task, "turn": each.turn})
-            after = env.referee.observe(env.referee.judge(env.state(), each.html, Stopwatch()).state, "")
+            after = env.referee.review(env.referee.judge(env.state(), each.html, Stopwatch()).state)
             picture = before_target_after(before, after, f"Best found: {each.reward:.2f}")
             picture.save(out / f"{audit.kind}-task{each.task}-turn{each.turn}.png", compress_level=3)
 
