@@ -27,7 +27,7 @@ tools: $(INSTALLED)
 
 constraints:
 	$(PYTHON) -m venv --clear build/constraints
-	build/constraints/bin/python $(PIP_INSTALL) --editable ".[dev,serve]" "$$(grep ^torch== constraints.txt)"
+	build/constraints/bin/python $(PIP_INSTALL) --editable ".[dev,ray,serve]" "$$(grep ^torch== constraints.txt)"
 	sed -n 1p constraints.txt > build/constraints.txt
 	build/constraints/bin/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' >> build/constraints.txt
 	mv build/constraints.txt constraints.txt
@@ -38,7 +38,7 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 
 # torch and a small model, which only the tests need. Compiling all of torch would double the time.
 $(SERVER): $(INSTALLED)
-	$(BIN)/python $(PIP_INSTALL) --no-compile --constraint constraints.txt --editable ".[dev,serve]"
+	$(BIN)/python $(PIP_INSTALL) --no-compile --constraint constraints.txt --editable ".[dev,ray,serve]"
 	$(BIN)/python tests/models/small_model.py
 	@touch $@
 

@@ -23,3 +23,11 @@ class TaskSetError(Web2CodeError):
 
 class ModelError(Web2CodeError):
     """A model's server kept failing, or gave no usable answer. Never turned into a score."""
+
+
+class ConfigError(Web2CodeError):
+    """A config or an option is wrong, or needs a package that is not installed."""
+
+
+class RunError(Web2CodeError):
+    """A run's folder can't be used, or the run can't go on."""

@@ -6,7 +6,12 @@ from web2code_gym.cli.audit import audit
 from web2code_gym.cli.build import build
 from web2code_gym.cli.demo import demo
 from web2code_gym.cli.doctor import doctor
+from web2code_gym.cli.evaluate import evaluate
+from web2code_gym.cli.experiment import experiment
+from web2code_gym.cli.export import export
 from web2code_gym.cli.output import with_plain_errors
+from web2code_gym.cli.report import report
+from web2code_gym.cli.rescore import rescore
 
 app = typer.Typer(
     help="Environments that train front-end coding agents.",
@@ -18,3 +23,8 @@ app.command()(with_plain_errors(demo))
 app.command()(with_plain_errors(doctor))
 app.command()(with_plain_errors(build))
 app.command()(with_plain_errors(audit))
+app.command("eval")(with_plain_errors(evaluate))
+app.command()(with_plain_errors(report))
+app.command()(with_plain_errors(rescore))
+app.command()(with_plain_errors(export))
+app.command()(with_plain_errors(experiment))

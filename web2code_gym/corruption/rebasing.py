@@ -54,6 +54,12 @@ def rebase(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
     return rebased
 
 
+def edits_between(base: str, edited: str) -> list[Edit]:
+    return [
+        Edit(each.start, each.end, edited[each.new_start : each.new_end]) for each in _changes(base, edited)
+    ]
+
+
 def _not_yet_made(base: str, repairs: list[Edit], edited: str) -> list[Edit]:
     """Against the base, a repair that was made well can line up with look-alike rows in several ways."""
     mended = apply_edits(base, repairs)

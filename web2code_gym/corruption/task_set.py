@@ -13,11 +13,12 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from web2code_gym.corruption.task import Kind, Step, Task
 from web2code_gym.errors import TaskSetError
 from web2code_gym.pages.page import Page, Split
-from web2code_gym.workspace import Workspace
+from web2code_gym.workspace import Workspace, content_hash
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 _PAGES = "pages"
+_NAMING_A_TASK = {"name", "split", "digest", "trajectories"}
 # No part starts with a dot, so no name leads out of the folder.
 _FileName = Annotated[str, StringConstraints(pattern=r"^[\w-][\w.-]*(/[\w-][\w.-]*)*$")]
 
@@ -77,6 +78,16 @@ class TaskSet:
             raise TaskSetError(f"{folder / MANIFEST} is damaged at '{where}': {first['msg']}.") from None
         except ValueError as error:
             raise TaskSetError(f"{folder / MANIFEST} is not UTF-8 JSON: {error}") from None
+
+    @property
+    def has_test_pages(self) -> bool:
+        return any(page.split == "test" for page in self.manifest.pages)
+
+    @property
+    def digest(self) -> str:
+        """The same wherever the folder is moved to."""
+        pages = [page.model_dump(include=_NAMING_A_TASK) for page in self.manifest.pages]
+        return content_hash([orjson.dumps([self.manifest.seed, pages], default=list)])
 
     def read(self, path: str) -> bytes:
         return (self.folder / _PAGES / path).read_bytes()

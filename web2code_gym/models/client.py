@@ -1,6 +1,7 @@
-"""One chat request. Nothing outlives it, so threads and forked processes have no connection to share."""
+"""One chat request, and what its failures mean."""
 
 import os
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
@@ -17,6 +18,14 @@ _LONGEST_QUOTE = 300
 class RequestRefused(ModelError):
     """The server does not take the request as it is written, so sending it again is no use."""
 
+    said = ""
+
+
+class PassingFault(ModelError):
+    """The server is down, busy or silent, and may come back."""
+
+    busy = False
+
 
 class Reply(NamedTuple):
     text: str
@@ -27,23 +36,32 @@ class _Message(BaseModel):
     content: str | None = None
 
 
+class _Logprob(BaseModel):
+    logprob: float
+
+
+class _Logprobs(BaseModel):
+    content: list[_Logprob] | None = None
+
+
 class _Choice(BaseModel):
     message: _Message
     finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+    token_ids: list[int] | None = None
 
 
-class _Completion(BaseModel):
+class Completion(BaseModel):
     """The openai package hands on whatever came with status 200, a proxy's sign-in page included."""
 
     choices: list[_Choice] = Field(min_length=1)
+    prompt_token_ids: list[int] | None = None
 
 
 def complete(endpoint: Endpoint, messages: list[Message], **options: Any) -> Reply:
+    """Nothing outlives the request, so threads and forked processes have no connection to share."""
     import openai  # Slow to import, and most runs ask no model.
 
-    key = _api_key(endpoint)
-    if not (key.isascii() and key.isprintable()):
-        raise ModelError(f"The API key for {endpoint.label} holds characters that HTTP can't carry.")
     request: dict[str, Any] = {
         "model": endpoint.model,
         "messages": messages,
@@ -51,26 +69,61 @@ def complete(endpoint: Endpoint, messages: list[Message], **options: Any) -> Rep
         "temperature": endpoint.temperature,
         **options,
     }
-    failure = ModelError
     try:
-        with openai.OpenAI(
-            base_url=endpoint.base_url, api_key=key, timeout=endpoint.timeout, max_retries=endpoint.retries
-        ) as client:
+        with openai.OpenAI(**client_options(endpoint)) as client:
             body = client.chat.completions.with_raw_response.create(**request).text
-        choice = _Completion.model_validate_json(body).choices[0]
-        return Reply(choice.message.content or "", choice.finish_reason == "length")
-    except ValidationError:
-        reason = f"sent something other than a chat completion: {quote(body, endpoint)}"
-    except openai.APITimeoutError:
-        reason = f"did not answer within {endpoint.timeout:g} s. Raise `timeout` if it is only slow."
-    except openai.APIStatusError as error:
-        reason = f"answered with status {error.status_code}: {quote(error.message, endpoint)}"
-        if error.status_code in (400, 422):
-            failure = RequestRefused
     except openai.OpenAIError as error:
-        reason = f"can't be reached: {quote(str(error.__cause__ or error), endpoint)}"
+        failure = explained(error, endpoint)
+    else:
+        choice = read_completion(body, endpoint).choices[0]
+        return Reply(choice.message.content or "", choice.finish_reason == "length")
     # Raised out here, it keeps no link to the library's error, whose request holds the key.
-    raise failure(f"{endpoint.label} {reason}")
+    raise failure
+
+
+def client_options(endpoint: Endpoint) -> dict[str, Any]:
+    key = _api_key(endpoint)
+    if not (key.isascii() and key.isprintable()):
+        raise ModelError(f"The API key for {endpoint.label} holds characters that HTTP can't carry.")
+    return {
+        "base_url": endpoint.base_url,
+        "api_key": key,
+        "timeout": endpoint.timeout,
+        "max_retries": endpoint.retries,
+    }
+
+
+def read_completion(body: str, endpoint: Endpoint) -> Completion:
+    with suppress(ValidationError):
+        return Completion.model_validate_json(body)
+    raise PassingFault(
+        f"{endpoint.label} sent something other than a chat completion: {quote(body, endpoint)}"
+    )
+
+
+def explained(error: Exception, endpoint: Endpoint) -> ModelError:
+    """The openai package's error as one of ours."""
+    import openai
+
+    if isinstance(error, openai.APITimeoutError):
+        advice = "Raise `timeout` if it is only slow."
+        return PassingFault(f"{endpoint.label} did not answer within {endpoint.timeout:g} s. {advice}")
+    if not isinstance(error, openai.APIStatusError):
+        cause = error.__cause__ or error
+        return PassingFault(
+            f"{endpoint.label} can't be reached: {quote(str(cause) or repr(cause), endpoint)}"
+        )
+    status, said = error.status_code, quote(error.message, endpoint)
+    message = f"{endpoint.label} answered with status {status}: {said}"
+    if status in (400, 422):
+        refusal = RequestRefused(message)
+        refusal.said = said
+        return refusal
+    if status in (408, 409, 429) or status >= 500:
+        fault = PassingFault(message)
+        fault.busy = status == 429
+        return fault
+    return ModelError(message)
 
 
 def quote(said: str, endpoint: Endpoint) -> str:

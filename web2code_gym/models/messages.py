@@ -20,15 +20,18 @@ SHORTEST_SIDE = 64
 
 def user_message(prompt: Prompt) -> Message:
     parts = [
-        {"type": "text", "text": part}
-        if isinstance(part, str)
-        else {"type": "image_url", "image_url": {"url": _data_url(part)}}
+        {"type": "text", "text": part} if isinstance(part, str) else picture_part(_png(part))
         for part in prompt
     ]
     return {"role": "user", "content": parts}
 
 
-def _data_url(pixels: NDArray[np.uint8]) -> str:
+def picture_part(png: bytes) -> dict[str, Any]:
+    url = f"data:image/png;base64,{pybase64.b64encode_as_string(png)}"
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+def _png(pixels: NDArray[np.uint8]) -> bytes:
     if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
         raise ValueError(f"A picture must be RGB uint8 and not empty, not {pixels.dtype} {pixels.shape}.")
     picture = Image.fromarray(pixels)
@@ -37,4 +40,4 @@ def _data_url(pixels: NDArray[np.uint8]) -> str:
     sheet.paste(picture)
     png = io.BytesIO()
     sheet.save(png, "PNG")
-    return f"data:image/png;base64,{pybase64.b64encode_as_string(png.getvalue())}"
+    return png.getvalue()

@@ -10,20 +10,11 @@ from dataclasses import dataclass
 from web2code_gym.browser import Browser
 from web2code_gym.browser.locate import SETTING, download_command, find_chromium
 from web2code_gym.errors import BrowserError, PageError
+from web2code_gym.pages.fonts import FONT_PACKAGES
 from web2code_gym.workspace import Workspace
 
 Command = list[str]
 
-FONT_PACKAGES = {
-    "Liberation Sans": "fonts-liberation",
-    "DejaVu Sans": "fonts-dejavu-core",
-    "Noto Color Emoji": "fonts-noto-color-emoji",
-    "Inter": "fonts-inter",
-    "Lato": "fonts-lato",
-    "Open Sans": "fonts-open-sans",
-    "Caladea": "fonts-crosextra-caladea",
-    "WenQuanYi Micro Hei": "fonts-wqy-microhei",
-}
 _CHROMIUM_PACKAGE = "chromium-headless-shell"
 
 

@@ -1,28 +1,12 @@
 """Observations as pictures for people."""
 
-from collections.abc import Sequence
-
 from PIL import Image, ImageDraw, ImageFont
 
-from web2code_gym.browser import Pixels
 from web2code_gym.envs.observation import Observation
+from web2code_gym.envs.outline import boxed
 
-_BOX_COLOUR = "#ff0080"
 _CAPTION_HEIGHT = 56
 _GUTTER = 16
-
-
-def boxed(pixels: Pixels, box: Sequence[int]) -> Image.Image:
-    picture = Image.fromarray(pixels)
-    x, y, width, height = map(int, box)
-    corners = (
-        max(0, x - 4),
-        max(0, y - 4),
-        min(picture.width - 1, x + width + 3),
-        min(picture.height - 1, y + height + 3),
-    )
-    ImageDraw.Draw(picture).rectangle(corners, outline=_BOX_COLOUR, width=3)
-    return picture
 
 
 def before_target_after(before: Observation, after: Observation, caption: str) -> Image.Image:

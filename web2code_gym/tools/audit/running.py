@@ -45,9 +45,9 @@ def plan(
 ) -> list[Audit]:
     kinds: list[Kind] = [kind] if kind else list(ENVS)
     if tasks:
-        manifest = TaskSet(tasks).manifest
-        kinds = [kind or manifest.kind]
-        split = split or ("test" if any(page.split == "test" for page in manifest.pages) else "train")
+        task_set = TaskSet(tasks)
+        kinds = [kind or task_set.manifest.kind]
+        split = split or ("test" if task_set.has_test_pages else "train")
     return [Audit(each, tasks, split or "test", seed, climb_steps) for each in kinds]
 
 

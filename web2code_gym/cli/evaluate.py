@@ -1,0 +1,57 @@
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from web2code_gym.cli import runs
+
+
+class Engine(StrEnum):
+    vllm = "vllm"
+    transformers = "transformers"
+
+
+class Reward(StrEnum):
+    paper = "paper"
+    guarded = "guarded"
+
+
+def evaluate(
+    env_id: Annotated[str, typer.Argument(help="Such as MTWeb2Code-micro-v0.")],
+    policy: Annotated[str, typer.Option(help="oracle, noop, random, or a model's name.")],
+    out: runs.Out,
+    base_url: runs.BaseUrl = None,
+    engine: Annotated[Engine | None, typer.Option(help="Load the model instead of asking a server.")] = None,
+    tasks: runs.Tasks = None,
+    reward: Annotated[Reward | None, typer.Option(help="Default: paper.")] = None,
+    episodes: runs.Episodes = None,
+    group: Annotated[int | None, typer.Option(min=1, help="Episodes on each task. Default: 1.")] = None,
+    workers: runs.Workers = None,
+    address: runs.Address = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Default: 0.")] = None,
+    sets: runs.Sets = None,
+) -> None:
+    """Play episodes with a policy, and write the run log, summary.json and report.html."""
+    # Imported here so that `--help` and `doctor` don't wait for Numba.
+    from web2code_gym.tools import evaluation
+    from web2code_gym.training.config import RunConfig
+    from web2code_gym.training.validation import validated
+
+    given = runs.changes(
+        sets,
+        env_id=env_id.removeprefix("web2code_gym:"),
+        policy=policy,
+        base_url=base_url,
+        engine=engine and {"name": engine.value},
+        tasks=tasks,
+        reward=reward and reward.value,
+        episodes=episodes,
+        group=group,
+        workers=workers,
+        address=address,
+        seed=seed,
+    )
+    with runs.watching() as watcher:
+        summary = evaluation.evaluate(validated(RunConfig, given), out, watcher)
+    runs.show(summary)
+    runs.conclude(out, summary.errors)

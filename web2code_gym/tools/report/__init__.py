@@ -1,0 +1,1 @@
+"""Run logs -> figures and static pages."""

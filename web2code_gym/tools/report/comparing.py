@@ -1,0 +1,90 @@
+"""Differences between runs, and agreement between judges."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
+
+from scipy.stats import spearmanr
+
+from web2code_gym.tools.report.estimates import Estimate, Tally
+from web2code_gym.tools.report.summary import means
+from web2code_gym.training.runs.log import Run
+from web2code_gym.workspace import content_hash
+
+Turn = tuple[int, int]
+"""An episode's number, and a turn's."""
+
+
+class Rating(NamedTuple):
+    value: float
+    page: str
+    answer: str
+    """A digest of what was rated."""
+
+
+class Agreement(NamedTuple):
+    one: str
+    other: str
+    turns: int
+    spearman: float | None
+    """None if either gives all turns one rating."""
+    bias: Estimate
+    """`other` minus `one`."""
+    distance: float
+    points: list[tuple[float, float]]
+
+
+def paired_differences(first: Run, other: Run) -> dict[str, Estimate]:
+    """`other` minus `first`, on the tasks that both played. Empty if there are none."""
+    ours, theirs = _by_task(first), _by_task(other)
+    tallies = {name: Tally(-math.inf, math.inf) for name in ("score", "reward")}
+    for task in sorted(ours.keys() & theirs.keys()):
+        for index, tally in enumerate(tallies.values()):
+            mine, yours = (fmean(each[index] for each in run[task]) for run in (ours, theirs))
+            tally.add(task[0], yours - mine)
+    return {name: tally.estimate() for name, tally in tallies.items() if tally}
+
+
+def _by_task(run: Run) -> dict[tuple[str, str], list[tuple[float, float]]]:
+    """A task is known by its first state, whatever its index is in each run."""
+    tasks = defaultdict(list)
+    for episode in run.episodes():
+        tasks[episode.page, episode.steps[0].state].append(means(episode))
+    return tasks
+
+
+def ratings(run: Run) -> dict[Turn, Rating]:
+    """`inbox` is the part of the score that a judge gives."""
+    return {
+        (episode.episode, step.turn): Rating(
+            step.info["inbox"], episode.page, content_hash([step.state.encode(), step.answer.encode()])
+        )
+        for episode in run.episodes()
+        for step, _ in episode.turns()
+    }
+
+
+def agreements(judges: dict[str, dict[Turn, Rating]]) -> Iterator[Agreement]:
+    """For each two that rated the very same answers."""
+    names = list(judges)
+    for index, one in enumerate(names):
+        for other in names[index + 1 :]:
+            pairs = [
+                (ours, judges[other][turn]) for turn, ours in judges[one].items() if turn in judges[other]
+            ]
+            if pairs and all(ours.answer == theirs.answer for ours, theirs in pairs):
+                yield _agreement(one, other, pairs)
+
+
+def _agreement(one: str, other: str, pairs: list[tuple[Rating, Rating]]) -> Agreement:
+    bias = Tally(-1.0)
+    for ours, theirs in pairs:
+        bias.add(ours.page, theirs.value - ours.value)
+    points = [(ours.value, theirs.value) for ours, theirs in pairs]
+    columns = list(zip(*points, strict=True))
+    rho = float(spearmanr(*columns).statistic) if all(len(set(each)) > 1 for each in columns) else None
+    return Agreement(
+        one, other, len(pairs), rho, bias.estimate(), fmean(abs(x - y) for x, y in points), points
+    )

@@ -1,0 +1,122 @@
+"""Writes `report.html`, a run's episode pages and `summary.json`. No page has a script."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import jinja2
+
+from web2code_gym.errors import RunError
+from web2code_gym.tools.report.comparing import agreements, paired_differences, ratings
+from web2code_gym.tools.report.labels import read_labels
+from web2code_gym.tools.report.summary import BREAKDOWNS, Summary, in_order, means, outcome, summarise
+from web2code_gym.training.runs.log import LOG, Run, differences
+
+REPORT, SUMMARY, EPISODES = "report.html", "summary.json", "episodes"
+_EPISODES_A_PAGE = 50
+_WORST_SHOWN = 10
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("web2code_gym.tools.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals |= {"means": means, "outcome": outcome}
+
+
+class _Entry(NamedTuple):
+    episode: int
+    page: str
+    score: float
+    reward: float
+    link: str
+
+
+class _Shown(NamedTuple):
+    name: str
+    run: Run
+    summary: Summary
+    worst: list[_Entry]
+    sheets: list[tuple[str, str]]
+    """The text and the address of the link to each page of episodes."""
+
+
+def write_report(runs: Sequence[Run], out: Path, labels: Path | None = None) -> list[Summary]:
+    """The pages show the runs' own picture files, so a comparison must stay beside its runs."""
+    if (out / LOG).exists() and [run.folder.resolve() for run in runs] != [out.resolve()]:
+        raise RunError(f"{out} holds a run, whose own report this would replace. Choose another folder.")
+    named = dict(zip(_names(runs), runs, strict=True))
+    judged = {name: ratings(run) for name, run in named.items()} if len(runs) > 1 or labels else {}
+    if labels:
+        judged = {f"labels in {labels.name}": read_labels(labels, next(iter(judged.values())))} | judged
+    (out / EPISODES).mkdir(parents=True, exist_ok=True)
+    shown = [_show(name, run, out, f"run{index}") for index, (name, run) in enumerate(named.items())]
+    paired = {each.name: paired_differences(runs[0], each.run) for each in shown[1:]}
+    agreed = [each for each in agreements(judged) if _differ_in_judge(named, each.one, each.other)]
+    _write(
+        out / REPORT,
+        "report.html",
+        shown=shown,
+        groups={
+            name: sorted({group for each in shown for group in each.summary.by[name]}, key=in_order)
+            for name in BREAKDOWNS
+        },
+        paired=paired,
+        changed=[differences(runs[0].config, run.config) for run in runs],
+        agreements=agreed,
+    )
+    figures = shown[0].summary.as_json()
+    if len(runs) > 1:
+        figures = {
+            "version": 1,
+            "runs": {each.name: each.summary.as_json() for each in shown},
+            "differences": {name: {k: v._asdict() for k, v in each.items()} for name, each in paired.items()},
+        }
+    if agreed:
+        figures["agreement"] = [
+            {key: value for key, value in each._asdict().items() if key != "points"}
+            | {"bias": each.bias._asdict()}
+            for each in agreed
+        ]
+    (out / SUMMARY).write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
+    return [each.summary for each in shown]
+
+
+def _differ_in_judge(runs: Mapping[str, Run], one: str, other: str) -> bool:
+    return one not in runs or runs[one].config["env"]["judge"] != runs[other].config["env"]["judge"]
+
+
+def _names(runs: Sequence[Run]) -> list[str]:
+    folders = [run.folder.resolve() for run in runs]
+    if len(set(folders)) < len(folders):
+        raise RunError("A run is named twice.")
+    if len({folder.name for folder in folders}) == len(folders):
+        return [folder.name for folder in folders]
+    return [os.path.relpath(folder, os.path.commonpath(folders)) for folder in folders]
+
+
+def _show(name: str, run: Run, out: Path, prefix: str) -> _Shown:
+    numbers = sorted(run.offsets)
+    parts = [numbers[start : start + _EPISODES_A_PAGE] for start in range(0, len(numbers), _EPISODES_A_PAGE)]
+    sheets = [(f"{part[0]} to {part[-1]}", f"{prefix}-{index}.html") for index, part in enumerate(parts)]
+    root = (out / EPISODES).resolve()
+    blobs = quote(os.fsencode(os.path.relpath(run.blobs.folder.resolve(), root)))
+    episodes = run.episodes()
+    worst: list[_Entry] = []
+    for _, link in sheets:
+        some = list(islice(episodes, _EPISODES_A_PAGE))
+        _write(root / link, "episodes.html", name=name, episodes=some, sheets=sheets, here=link, blobs=blobs)
+        worst += (_Entry(e.episode, e.page, *means(e), f"{link}#episode-{e.episode}") for e in some)
+        worst = sorted(worst, key=lambda entry: entry.reward)[:_WORST_SHOWN]
+    return _Shown(name, run, summarise(run), worst, sheets)
+
+
+def _write(file: Path, template: str, **values: Any) -> None:
+    pieces: Iterator[str] = _TEMPLATES.get_template(template).generate(**values)
+    with file.open("w", encoding="utf-8", errors="replace") as page:
+        page.writelines(pieces)

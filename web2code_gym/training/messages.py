@@ -1,0 +1,112 @@
+"""Observation -> chat messages, the same for evaluation and training."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import imagecodecs
+import numpy as np
+from PIL import Image
+from pydantic import Field, NonNegativeInt
+
+from web2code_gym.browser import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Box
+from web2code_gym.envs.observation import Observation
+from web2code_gym.envs.outline import boxed
+from web2code_gym.models.messages import SHORTEST_SIDE, Message, picture_part
+from web2code_gym.training.validation import Section, validated
+
+Part = str | bytes
+"""Text, or a PNG."""
+
+_WINDOW = Box(0, 0, VIEWPORT_WIDTH, VIEWPORT_HEIGHT)
+_PICTURES = ("Screenshot", "screenshot", "box"), ("Reference picture", "reference", "reference_box")
+# Tokenizers read these as a picture or the end of a turn. No HTML tag has a bar or an underscore.
+_SPECIAL_TOKEN = re.compile(r"(<(?:image|(?=[^\s<>]{0,60}[_|｜])[\w|｜▁]{1,60}))>")
+
+
+class Said(NamedTuple):
+    role: Literal["user", "assistant"]
+    parts: tuple[Part, ...]
+
+
+Chat = tuple[Said, ...]
+
+
+class Prompting(Section):
+    """docs/evaluation.md explains each field."""
+
+    max_pixels: int = Field(default=len(_PICTURES) * _WINDOW.area, ge=len(_PICTURES) * 16_384)
+    crop: NonNegativeInt | None = None
+    history: Literal["none", "text", "full"] = "none"
+
+
+def chat_messages(
+    observation: Observation, earlier: Sequence[tuple[Observation, str]] = (), **prompting: Any
+) -> list[Message]:
+    """In OpenAI's format. `earlier` holds the episode's observations so far, each with its answer."""
+    style = validated(Prompting, prompting)
+    chat: Chat = ()
+    for seen, answer in earlier if style.history != "none" else ():
+        chat = remembered((*chat, user_turn(seen, style)), answer, style)
+    return openai_messages((*chat, user_turn(observation, style)))
+
+
+def user_turn(observation: Observation, style: Prompting) -> Said:
+    """The request comes last, where `remembered` finds it."""
+    source = observation["excerpt" if "excerpt" in observation else "html"]
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
+    heading = "index.html:" if source == observation["html"] else "Parts of index.html:"
+    request = observation["instruction"]
+    if observation["feedback"]:
+        request = f"Your last answer changed nothing. {observation['feedback']}\n\n{request}"
+    page = f"\n{heading}\n{fence}html\n{source}\n{fence}\n\n"
+    return Said("user", (*_pictures(observation, style), _defused(page), _defused(request)))
+
+
+def remembered(prompt: Chat, answer: str, style: Prompting) -> Chat:
+    """What the next prompt starts with, once `prompt` has had its answer."""
+    if style.history == "none":
+        return ()
+    asked = prompt[-1] if style.history == "full" else Said("user", prompt[-1].parts[-1:])
+    return (*prompt[:-1], asked, Said("assistant", (_defused(answer),)))
+
+
+def openai_messages(chat: Chat) -> list[Message]:
+    def content(said: Said) -> Any:
+        if said.role == "assistant":
+            return said.parts[0]
+        return [
+            {"type": "text", "text": part} if isinstance(part, str) else picture_part(part)
+            for part in said.parts
+        ]
+
+    return [{"role": said.role, "content": content(said)} for said in chat]
+
+
+def _defused(text: str) -> str:
+    return _SPECIAL_TOKEN.sub(r"\1 >", text)
+
+
+def _pictures(observation: Observation, style: Prompting) -> list[Part]:
+    shown = _PICTURES if observation["reference_box"].any() else _PICTURES[:1]
+    part = _WINDOW
+    if style.crop is not None:
+        # One part of both pictures, so that a shift shows as a shift.
+        boxes = Box.around(Box(*observation[box].tolist()) for _, _, box in shown)
+        part = boxes.grown(max(style.crop, (SHORTEST_SIDE - min(boxes[2:]) + 1) // 2)).overlap(_WINDOW)
+    scale = min(1.0, math.sqrt(style.max_pixels / len(shown) / part.area))
+    notes = ["with the box outlined in pink"]
+    notes += [f"cut to x={part.x}..{part.right}, y={part.y}..{part.bottom}"] * (part != _WINDOW)
+    notes += [f"at {scale:.0%} of its size"] * (scale < 1)
+    parts: list[Part] = []
+    for name, pixels, box in shown:
+        picture = boxed(observation[pixels], observation[box]).crop((part.x, part.y, part.right, part.bottom))
+        size = max(1, int(part.width * scale)), max(1, int(part.height * scale))
+        small = np.asarray(picture.resize(size, Image.Resampling.HAMMING))
+        parts += f"{name}, {', '.join(notes)}:", bytes(imagecodecs.png_encode(small, level=1, filter=_UP))
+    return parts
+
+
+# Web pages repeat from row to row, and trying every filter takes twice as long.
+_UP = imagecodecs.PNG.FILTER.UP

@@ -1,0 +1,1 @@
+"""Whatever answers a turn: built in, served, or a model in process."""

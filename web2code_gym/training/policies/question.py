@@ -1,0 +1,26 @@
+"""What a policy is asked."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from web2code_gym.models.sampling import Answer
+from web2code_gym.training.messages import Chat
+
+
+@dataclass(frozen=True)
+class Question:
+    chat: Chat
+    episodes: tuple[int, ...]
+    """Those that ask it. The episodes of a group share their first question."""
+    seeds: tuple[int, ...]
+    """One for each episode."""
+    step: int
+    html: str
+    oracle: str
+    """Empty unless the run's policy is the oracle."""
+    state: str
+    """A digest of the page and its target."""
+
+
+Policy = Callable[[Question], Awaitable[list[Answer]]]
+"""Gives an answer for each episode, or raises a `Web2CodeError`."""

@@ -1,0 +1,1 @@
+"""Plays many episodes at once: a driver asks the policy, and workers render and score."""

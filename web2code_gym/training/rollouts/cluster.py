@@ -1,0 +1,112 @@
+"""Workers and engines as Ray actors."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.errors import RunError
+from web2code_gym.training.extras import require
+from web2code_gym.training.rollouts.pool import Call, WorkerAway, WorkerLost
+from web2code_gym.training.rollouts.worker import Brief
+
+# Only prompts and pictures pass through it, and Ray's default is 30% of the machine's memory.
+_OBJECT_STORE_BYTES = 500_000_000
+
+
+@contextmanager
+def connected(address: str | None, cpus: int) -> Iterator[None]:
+    """Joins the cluster at `address`, or starts one on loopback. A Ray that is already in use is kept."""
+    require("ray", "ray")
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if not address:
+        # Read on import. Without it Ray listens on the machine's outside address, whatever it is told.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    import ray
+
+    if ray.is_initialized():
+        yield
+        return
+    if not address and ray._private.ray_constants.ENABLE_RAY_CLUSTER:
+        raise RunError(
+            "Ray was imported earlier, and would now listen beyond loopback. Set"
+            " RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 before importing it, or call ray.init() yourself."
+        )
+    own: dict[str, Any] = {
+        "num_cpus": cpus,
+        "include_dashboard": False,
+        "object_store_memory": _OBJECT_STORE_BYTES,
+    }
+    try:
+        ray.init(address or "local", logging_level=logging.ERROR, **({} if address else own))
+    except (ConnectionError, ValueError) as error:
+        raise RunError(f"Ray can't be {f'reached at {address}' if address else 'started'}: {error}") from None
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def check_room(resource: str, wanted: float) -> None:
+    """Ray would wait for ever for what the cluster lacks."""
+    import ray
+
+    resources: Any = ray.cluster_resources
+    if (there := resources().get(resource, 0)) < wanted:
+        raise RunError(f"The run needs {wanted:g} {resource}s, and the Ray cluster has {there:g}.")
+
+
+class _ShippedTaskSet(TaskSet):
+    """Its files lie in Ray's object store, from where a node fetches those that it needs."""
+
+    def __init__(self, original: TaskSet) -> None:
+        import ray
+
+        self.folder, self.manifest = original.folder, original.manifest
+        for page in self.manifest.pages:
+            original.load(page)
+        paths = {path for page in self.manifest.pages for path in (page.file, *page.assets)}
+        self._files = {path: ray.put(original.read(path)) for path in paths}
+
+    def read(self, path: str) -> bytes:
+        import ray
+
+        return ray.get(self._files[path])
+
+
+def shipped(brief: Brief) -> Brief:
+    """For nodes that share no disk with this one."""
+    return replace(brief, task_set=brief.task_set and _ShippedTaskSet(brief.task_set))
+
+
+@contextmanager
+def in_actor(kind: type, argument: object, **placement: Any) -> Iterator[Call]:
+    import ray
+    from ray.exceptions import ActorUnavailableError, RayError, RayTaskError
+
+    actor: Any = ray.remote(kind).options(max_restarts=-1, **placement).remote(argument)
+    lost = False
+
+    async def call(method: str, *arguments: Any) -> Any:
+        nonlocal lost
+        was_lost = lost
+        try:
+            result = await getattr(actor, method).remote(*arguments)
+        except RayTaskError as error:
+            lost = False
+            raise error.cause from None
+        except RayError as error:
+            lost = True
+            # Ray reports a death during the call and a restart still under way alike.
+            fault = WorkerAway if was_lost and isinstance(error, ActorUnavailableError) else WorkerLost
+            raise fault(f"A Ray actor was lost: {str(error).splitlines()[0]}") from None
+        lost = False
+        return result
+
+    try:
+        yield call
+    finally:
+        ray.kill(actor)

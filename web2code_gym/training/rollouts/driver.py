@@ -1,0 +1,135 @@
+"""Plays groups of episodes to their end, as many at once as keeps the policy and the workers busy."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from web2code_gym.errors import RunError, Web2CodeError
+from web2code_gym.models.sampling import Answer
+from web2code_gym.seeding import seeded
+from web2code_gym.training.config import RunConfig
+from web2code_gym.training.messages import Chat, remembered
+from web2code_gym.training.policies.question import Policy, Question
+from web2code_gym.training.rollouts.pool import Pool, Seat
+from web2code_gym.training.rollouts.worker import Played, View
+from web2code_gym.training.runs.log import RunWriter
+from web2code_gym.training.runs.records import Episode, Failure, Step
+
+_MOST_FAILURES_IN_A_ROW = 10
+
+
+class Group(NamedTuple):
+    task: int
+    episodes: tuple[int, ...]
+
+
+class _Reply(NamedTuple):
+    answer: Answer
+    seconds: float
+
+
+class Driver:
+    def __init__(
+        self,
+        config: RunConfig,
+        policy: Policy,
+        pool: Pool,
+        log: RunWriter,
+        notify: Callable[[Episode | Failure], None],
+    ) -> None:
+        self._config, self._policy, self._pool, self._log, self._notify = config, policy, pool, log, notify
+        self._flying = 0
+        self._failed_groups: set[int] = set()
+
+    async def play(self, groups: Iterable[Group]) -> None:
+        most = self._config.resources.in_flight
+        try:
+            async with asyncio.TaskGroup() as running:
+                for group in groups:
+                    while self._flying and (
+                        self._flying + len(group.episodes) > most or not self._pool.has_room
+                    ):
+                        self._pool.changed.clear()
+                        await self._pool.changed.wait()
+                    self._flying += len(group.episodes)
+                    running.create_task(self._group(group, running))
+                    # Lets the group take its seat before the pool is asked again.
+                    await asyncio.sleep(0)
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    async def _group(self, group: Group, running: asyncio.TaskGroup) -> None:
+        with self._pool.seat() as seat:
+            try:
+                view = await self._pool.call(seat, "begin", group.task)
+                replies = await self._ask((view.said,), view, group.episodes, 0)
+            except Web2CodeError as error:
+                for number in group.episodes:
+                    self._fail(number, group.task, error)
+                return
+            pairs = zip(group.episodes, replies, strict=True)
+            await asyncio.wait([running.create_task(self._episode(seat, view, *pair)) for pair in pairs])
+
+    async def _episode(self, seat: Seat, view: View, number: int, reply: _Reply) -> None:
+        task, page, domain = view.position.task, view.page, view.domain
+        chat: Chat = (view.said,)
+        steps: list[Step] = []
+        try:
+            while True:
+                played: Played = await self._pool.call(seat, "play", view.position, reply.answer.text)
+                steps.append(self._step(chat, view, reply, played))
+                if not played.following:
+                    break
+                view = played.following
+                chat = (*remembered(chat, reply.answer.text, self._config.prompt), view.said)
+                [reply] = await self._ask(chat, view, (number,), len(steps))
+        except Web2CodeError as error:
+            self._fail(number, task, error)
+        else:
+            self._failed_groups.clear()
+            self._finish(Episode(episode=number, task=task, page=page, domain=domain, steps=steps))
+
+    async def _ask(self, chat: Chat, view: View, episodes: tuple[int, ...], step: int) -> list[_Reply]:
+        seeds = tuple(seeded("answer", self._config.seed, each, step).getrandbits(31) for each in episodes)
+        began = time.perf_counter()
+        answers = await self._policy(
+            Question(chat, episodes, seeds, step, view.html, view.oracle, view.digest)
+        )
+        seconds = round(time.perf_counter() - began, 4)
+        return [_Reply(answer, seconds) for answer in answers]
+
+    def _step(self, chat: Chat, view: View, reply: _Reply, played: Played) -> Step:
+        blobs, answer = self._log.blobs, reply.answer
+        return Step(
+            turn=view.position.turn,
+            attempt=view.position.attempt,
+            operators=view.operators,
+            state=view.digest,
+            prompt=blobs.put_chat(chat),
+            answer=answer.text,
+            finish=answer.finish,
+            tokens=blobs.put(answer.tokens.model_dump_json().encode(), "json") if answer.tokens else None,
+            patch=played.patch,
+            feedback=played.feedback,
+            reward=played.reward,
+            info=played.info,
+            timings={"policy": reply.seconds, **played.timings},
+            pictures={
+                name: blobs.put(jpeg, "jpg") for name, jpeg in (view.pictures | played.pictures).items()
+            },
+        )
+
+    def _fail(self, number: int, task: int, error: Web2CodeError) -> None:
+        self._finish(Failure(episode=number, task=task, message=str(error)))
+        self._failed_groups.add(number // self._config.group)
+        if len(self._failed_groups) >= _MOST_FAILURES_IN_A_ROW:
+            raise RunError(
+                f"Stopped after {_MOST_FAILURES_IN_A_ROW} tasks in a row had failed. The last: {error}"
+            )
+
+    def _finish(self, record: Episode | Failure) -> None:
+        self._log.append(record)
+        self._flying -= 1
+        self._pool.changed.set()
+        self._notify(record)

@@ -1,0 +1,186 @@
+"""Renders and scores for many episodes. It keeps only caches, so any worker can take over any episode."""
+
+import io
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+from PIL import Image, ImageChops
+
+from web2code_gym.browser import Browser
+from web2code_gym.corruption.rebasing import edits_between
+from web2code_gym.corruption.task import Kind, Task
+from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.envs.observation import Observation
+from web2code_gym.envs.outline import boxed
+from web2code_gym.envs.referee import Referee
+from web2code_gym.envs.settings import Settings
+from web2code_gym.envs.state import State
+from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.errors import PatchError
+from web2code_gym.pages.fonts import FONT_PACKAGES
+from web2code_gym.training.messages import Prompting, Said, user_turn
+from web2code_gym.workspace import Edit, Workspace, content_hash, write_patch
+
+_MOST_EPISODES_KEPT = 32
+_MOST_BLOCKS = 40
+_FONT_SAMPLE = "Sphinx of quartz 0123 Привет 表格 🙂"
+
+Changes = dict[str, bytes | None]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a worker is told once."""
+
+    kind: Kind
+    settings: Settings
+    prompting: Prompting
+    task_set: TaskSet | None
+    episodes: int
+    """How many it may have to serve at once."""
+    tells_oracle: bool
+
+
+class Position(NamedTuple):
+    """A `State` without its task: the pages are given as changes to the golden one."""
+
+    task: int
+    turn: int
+    attempt: int
+    paid: float
+    start: Changes
+    current: Changes
+
+
+class Machine(NamedTuple):
+    chromium: str
+    fonts: str
+
+
+@dataclass(frozen=True)
+class View:
+    """A position, as the policy and the log need it."""
+
+    position: Position
+    said: Said
+    html: str
+    oracle: str
+    page: str
+    domain: str
+    operators: list[str]
+    digest: str
+    """Of the policy's page and its target."""
+    pictures: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Played:
+    reward: float
+    feedback: str
+    info: dict[str, Any]
+    timings: dict[str, float]
+    patch: str
+    pictures: dict[str, bytes]
+    following: View | None
+
+
+class Worker:
+    def __init__(self, brief: Brief) -> None:
+        episodes = min(brief.episodes, _MOST_EPISODES_KEPT)
+        self._brief, self._browser = brief, Browser()
+        self._referee = Referee(brief.kind, brief.settings, self._browser, episodes)
+        self._source = brief.settings.open_tasks(brief.kind, brief.task_set)
+        self._tasks: LRUCache[int, Task] = LRUCache(episodes)
+
+    def close(self) -> None:
+        self._browser.close()
+
+    def machine(self) -> Machine:
+        """Fonts are told by the room that they take, which does not depend on the processor."""
+        families = [*(f"'{name}'" for name in FONT_PACKAGES), "serif", "sans-serif", "monospace", "system-ui"]
+        spans = (f'<p><span style="font:200px {each}">{_FONT_SAMPLE}</span>' for each in families)
+        page = Workspace.of_page(f"<style>p{{white-space:nowrap;overflow:hidden}}</style>{''.join(spans)}")
+        boxes = [each.box for each in self._browser.render(page).layout]
+        return Machine(self._browser.about().version, content_hash([repr(boxes).encode()])[:8])
+
+    def begin(self, task: int) -> View:
+        state = State.at_turn(self._task(task), task, 0)
+        self._referee.prepare(state)
+        return self._view(state, "")
+
+    def play(self, position: Position, answer: str) -> Played:
+        state, watch = self._state(position), Stopwatch()
+        outcome = self._referee.judge(state, answer, watch)
+        with watch.phase("observe"):
+            after = self._referee.review(outcome.state)
+            pictures = {
+                "after": _jpeg(boxed(after["screenshot"], after["box"])),
+                "difference": _difference(after),
+            }
+            following = self._referee.advance(outcome.state)
+            view = self._view(following, outcome.feedback) if following else None
+        timings = {name: round(seconds, 4) for name, seconds in watch.timings.items()}
+        patch = _patch(state.current.html, outcome.state.current.html)
+        return Played(outcome.reward, outcome.feedback, outcome.info, timings, patch, pictures, view)
+
+    def _task(self, index: int) -> Task:
+        if index not in self._tasks:
+            self._tasks[index] = self._source.task(index, self._browser)
+        return self._tasks[index]
+
+    def _state(self, at: Position) -> State:
+        task = self._task(at.task)
+        start, current = (task.page.workspace.with_files(each) for each in (at.start, at.current))
+        return State(task, at.task, at.turn, start, current, at.attempt, at.paid)
+
+    def _view(self, state: State, feedback: str) -> View:
+        seen, page = self._referee.observe(state, feedback), state.task.page
+        shown = seen if self._brief.settings.reference else self._referee.review(state)
+        oracle = write_patch(seen["html"], state.repairs(state.current)) if self._brief.tells_oracle else ""
+        start, current = (_changes(page.workspace, each) for each in (state.start, state.current))
+        return View(
+            Position(state.task_index, state.turn, state.attempt, state.paid, start, current),
+            user_turn(seen, self._brief.prompting),
+            seen["html"],
+            oracle,
+            page.name,
+            page.domain,
+            [defect.operator for defect in state.step],
+            content_hash([state.current.digest.encode(), state.sound.digest.encode()]),
+            {
+                "before": _jpeg(boxed(shown["screenshot"], shown["box"])),
+                "target": _jpeg(boxed(shown["reference"], shown["reference_box"])),
+            },
+        )
+
+
+def _changes(golden: Workspace, page: Workspace) -> Changes:
+    return {path: page.get(path) for path in {*golden, *page} if page.get(path) != golden.get(path)}
+
+
+def _patch(before: str, after: str) -> str:
+    """What an answer did to the page, in one form whatever form it came in."""
+    edits = edits_between(before, after) if before != after else []
+    if len(edits) > _MOST_BLOCKS:
+        edits = [Edit(0, len(before), after)]
+    with suppress(PatchError):
+        return write_patch(before, edits) if edits else ""
+    return after
+
+
+def _difference(seen: Observation) -> bytes:
+    """The page, faded, with what differs from the target in red."""
+    page = Image.fromarray(seen["screenshot"])
+    apart = ImageChops.difference(page, Image.fromarray(seen["reference"]))
+    mask = apart.point(lambda level: 255 * (level > 0)).convert("L").point(lambda level: 255 * (level > 0))
+    faded = page.convert("L").point(lambda level: 170 + level // 3).convert("RGB")
+    faded.paste("#e11900", mask=mask)
+    return _jpeg(faded)
+
+
+def _jpeg(picture: Image.Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=70)
+    return file.getvalue()

@@ -1,0 +1,1 @@
+"""A run on disk. docs/run-log.md has the format."""

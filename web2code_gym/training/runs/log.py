@@ -1,0 +1,165 @@
+"""Reads and appends to `log.jsonl`. A line counts once its line end is written."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from pydantic import BaseModel, ValidationError
+
+from web2code_gym.errors import RunError
+from web2code_gym.training.runs.blobs import Blobs
+from web2code_gym.training.runs.records import FORMAT_VERSION, RECORD, Episode, Failure, Header, Start
+
+LOG = "log.jsonl"
+# These decide how fast a run goes and how far, but not what an episode is.
+_FREE_TO_CHANGE = (
+    "episodes",
+    "resources.",
+    "base_url",
+    "server.",
+    "engine.replicas",
+    "engine.gpus",
+    "engine.batch",
+    "engine.options.gpu_memory_utilization",
+    "env.tasks",
+    *(
+        f"env.{user}.{key}"
+        for user in ("judge", "caption")
+        for key in ("base_url", "timeout", "retries", "cache")
+    ),
+)
+
+
+class Run:
+    """A log as it stood when it was opened. Episodes stay on disk until they are asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.expanduser()
+        self.blobs = Blobs(self.folder)
+        self.starts: list[Start] = []
+        self.failures: dict[int, Failure] = {}
+        """The last one of each episode that has not finished since."""
+        self.offsets: dict[int, int] = {}
+        self._file = self.folder / LOG
+        if not self._file.is_file():
+            raise RunError(f"{folder} holds no run. `web2code eval` makes one.")
+        with self._file.open("rb") as lines:
+            self.header = self._header(lines.readline())
+            self.size = lines.tell()
+            for number, line in enumerate(lines, 2):
+                if not line.endswith(b"\n"):
+                    break
+                if line.strip():
+                    self._index(line, number)
+                self.size += len(line)
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return self.starts[-1].config if self.starts else self.header.config
+
+    def episode(self, number: int) -> Episode:
+        with self._file.open("rb") as lines:
+            lines.seek(self.offsets[number])
+            return Episode.model_validate_json(lines.readline())
+
+    def episodes(self) -> Iterator[Episode]:
+        """By number, so that nothing depends on the order in which they finished."""
+        return map(self.episode, sorted(self.offsets))
+
+    def _header(self, line: bytes) -> Header:
+        try:
+            header = Header.model_validate_json(line.decode("utf-8-sig"))
+        except ValueError:
+            raise RunError(f"{self._file} is not a run log.") from None
+        if header.version > FORMAT_VERSION:
+            raise RunError(
+                f"{self._file} has run-log format {header.version}. Upgrade web2code-gym to read it."
+            )
+        return header
+
+    def _index(self, line: bytes, number: int) -> None:
+        try:
+            record = RECORD.validate_json(line)
+        except ValidationError as error:
+            raise RunError(
+                f"Line {number} of {self._file} is damaged: {error.errors()[0]['msg']}."
+                " Delete that line, and a resumed run plays its episode again."
+            ) from None
+        if isinstance(record, Start):
+            self.starts.append(record)
+        elif isinstance(record, Episode):
+            self.offsets.setdefault(record.episode, self.size)
+            self.failures.pop(record.episode, None)
+        elif record.episode not in self.offsets:
+            self.failures[record.episode] = record
+
+
+class RunWriter:
+    def __init__(self, folder: Path, file: BinaryIO, finished: set[int]) -> None:
+        self.blobs, self._file, self.finished = Blobs(folder), file, finished
+
+    def append(self, record: BaseModel) -> None:
+        self._file.write(record.model_dump_json().encode() + b"\n")
+        self._file.flush()
+        os.fsync(self._file.fileno())
+
+
+@contextmanager
+def writing_run(folder: Path, header: Header) -> Iterator[RunWriter]:
+    """Starts a run, or resumes the same one."""
+    if not (folder / LOG).exists() and folder.exists() and any(folder.glob("[!.]*")):
+        raise RunError(f"{folder} is not empty and holds no run. Choose another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / LOG).open("a+b") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise RunError(f"Another process is writing to the run in {folder}.") from None
+        file.seek(0)
+        first = file.readline()
+        # Half a header is all that a crash at the very start leaves.
+        run = (
+            Run(folder)
+            if first.endswith(b"\n") or not header.model_dump_json().encode().startswith(first)
+            else None
+        )
+        if run and run.offsets:
+            _check_same(folder, run.header, header)
+            file.truncate(run.size)
+            yield RunWriter(folder, file, set(run.offsets))
+        else:
+            # Nothing has finished, as after a wrong model name, so there is nothing to mix up or lose.
+            file.truncate(0)
+            writer = RunWriter(folder, file, set())
+            writer.append(header)
+            yield writer
+
+
+def differences(one: dict[str, Any], other: dict[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """Between two stored configs, in what decides an episode."""
+    old, new = dict(_flat(one)), dict(_flat(other))
+    return {
+        key: (old.get(key), new.get(key))
+        for key in old | new
+        if old.get(key) != new.get(key) and not key.startswith(_FREE_TO_CHANGE)
+    }
+
+
+def _check_same(folder: Path, stored: Header, wanted: Header) -> None:
+    found = [
+        f"{key} was {old!r} and is now {new!r}"
+        for key, (old, new) in differences(stored.config, wanted.config).items()
+    ]
+    if found := found + ["the tasks differ"] * (stored.tasks != wanted.tasks):
+        raise RunError(f"{folder} holds a different run: {'; '.join(found)}. Choose another folder.")
+
+
+def _flat(config: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in config.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
