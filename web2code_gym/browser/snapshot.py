@@ -90,13 +90,14 @@ class Snapshot:
     pixels: Pixels
     layout: Layout
     recording: Recording = field(default_factory=Recording, repr=False)
+    painted: Paint | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, recording: Recording) -> "Snapshot":
         return cls(decode_png(recording.png), read_layout(orjson.loads(recording.dom)), recording)
 
     def paint(self) -> Paint:
-        return read_paint(orjson.loads(self.recording.dom))
+        return self.painted or read_paint(orjson.loads(self.recording.dom))
 
     @property
     def page(self) -> Box:

@@ -9,7 +9,7 @@ import pybase64
 
 from web2code_gym.browser.devtools import BrowserFailure, Json, PageFailure
 from web2code_gym.browser.launch import Chromium
-from web2code_gym.browser.paint import STYLES
+from web2code_gym.browser.paint import STYLES, read_paint
 from web2code_gym.browser.site import Resource, Site
 from web2code_gym.browser.snapshot import (
     VIEWPORT_HEIGHT,
@@ -148,13 +148,14 @@ class Tab:
         if width > MAX_PAGE_WIDTH:
             raise PageError(f"The page is {width:,} px wide; the limit is {MAX_PAGE_WIDTH:,}.")
 
-    def snapshot(self) -> Snapshot:
-        """The settled page."""
+    def snapshot(self, *, paint: bool = False) -> Snapshot:
+        """The settled page. With `paint`, that is read too, while the picture is awaited."""
         capture = self._start_capture()
         # The renderer lists the layout while the browser process encodes the picture.
         dom = self._call("DOMSnapshot.captureSnapshot", computedStyles=STYLES, includePaintOrder=True)
-        layout, png = read_layout(dom), self._finish_capture(capture)
-        return Snapshot(decode_png(png), layout, Recording(png, orjson.dumps(dom)))
+        layout, painted, stored = read_layout(dom), read_paint(dom) if paint else None, orjson.dumps(dom)
+        png = self._finish_capture(capture)
+        return Snapshot(decode_png(png), layout, Recording(png, stored), painted)
 
     def screenshot(self) -> Pixels:
         return decode_png(self._finish_capture(self._start_capture()))

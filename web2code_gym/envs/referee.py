@@ -36,7 +36,7 @@ class Referee:
     def __init__(self, kind: Kind, settings: Settings, browser: Browser, episodes: int = 1) -> None:
         """Keeps what it has worked out for so many `episodes` at once."""
         self._kind, self._settings, self._browser = kind, settings, browser
-        self.renders = Renders(browser, episodes)
+        self.renders = Renders(browser, episodes, paint=kind == "macro" or settings.reward == "guarded")
         self._judge = (settings.judge or LayoutJudge()) if kind == "macro" else None
         self._guard = Guard(self.renders, episodes) if settings.reward == "guarded" else None
         self._captions = Captions(settings.caption, self.renders)

@@ -20,8 +20,8 @@ def _room(snapshot: Snapshot) -> int:
 
 
 class Renders:
-    def __init__(self, browser: Browser, episodes: int) -> None:
-        self._browser = browser
+    def __init__(self, browser: Browser, episodes: int, *, paint: bool) -> None:
+        self._browser, self._paint = browser, paint
         self._decoded: LRUCache[str, Snapshot] = LRUCache(
             _DECODED_BYTES * min(episodes, _MOST_EPISODES_DECODED), _room
         )
@@ -46,6 +46,7 @@ class Renders:
         """A policy's pages stay out of the shared cache, where they would push out true ones."""
         recording = self._own.get(page.digest)
         if page.digest not in self._decoded:
-            snapshot = Snapshot.of(recording) if recording else cache.find(page) or self._browser.render(page)
+            snapshot = Snapshot.of(recording) if recording else cache.find(page)
+            snapshot = snapshot or self._browser.render(page, paint=self._paint)
             self._decoded[page.digest], self._own[page.digest] = snapshot, snapshot.recording
         return self._decoded[page.digest]

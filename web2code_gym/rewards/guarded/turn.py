@@ -10,7 +10,7 @@ from web2code_gym.corruption.task import Operator, Step
 from web2code_gym.rewards.appearance.comparison import Aspect, Comparison, Target
 from web2code_gym.rewards.appearance.fidelity import rubric
 from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes
-from web2code_gym.rewards.appearance.scene import PAGE, TEXT, Scene
+from web2code_gym.rewards.appearance.scene import PAGE, TEXT, Items, Scene
 from web2code_gym.rewards.guarded.damage import Harm, cost_of_surplus, harm, measured_errors
 from web2code_gym.rewards.guarded.progress import defect_progress, share_mended, surplus
 from web2code_gym.rewards.guarded.scope import find_symptoms
@@ -96,13 +96,31 @@ class _Goal:
 
     def may_be_out_of_reach(self, score: GuardedScore, start: Scene, output: Scene) -> bool:
         """The output comes close, or it works on items that earlier damage has changed as well."""
+        pages = [self.compare(each) for each in (self.broken, start, output)]
+        if score.progress == 1:
+            return self._meets_earlier_damage(*pages)
         # What that damage does to a missing item can't be seen until it is back.
         if score.progress >= (_WELL_REBUILT if self._missing.any() else _NEARLY_MENDED):
             return True
-        pages = [self.compare(each) for each in (self.broken, start, output)]
         broken, before, after = (np.nan_to_num(each.errors, nan=-1) for each in pages)
         worked_on = not np.allclose(before[self._direct], after[self._direct], atol=1e-3)
         return worked_on and not np.allclose(broken[self._direct], before[self._direct], atol=1e-3)
+
+    def _meets_earlier_damage(self, broken: Comparison, start: Comparison, output: Comparison) -> bool:
+        """The repair itself may have done the harm, by way of earlier damage that lies level with either."""
+        items = self.target.items
+        if len(start.alignment.extra) > len(broken.alignment.extra):
+            return True
+        same = np.isclose(broken.errors, start.errors, atol=1e-3, equal_nan=True)
+        earlier: Flags = np.logical_or.reduce(~same, axis=1)
+        done = harm(items, start, output)
+        harmed = done.changed.any(axis=1) | (done.lost > 0)
+        repaired = (self._direct | self._side_effects).any(axis=1) | self._missing
+        if done.added:
+            harmed |= repaired
+        return _level(items, harmed, earlier) or (
+            _level(items, harmed, repaired) and _level(items, repaired, earlier)
+        )
 
     def score(self, broken: Scene, start: Scene, output: Scene) -> GuardedScore:
         items = self.target.items
@@ -185,6 +203,15 @@ class _Goal:
         paired = np.flatnonzero((partner >= 0) & (partner < len(rows)))
         rows[partner[paired]] = paired
         return rows
+
+
+def _level(items: Items, some: Flags, others: Flags) -> bool:
+    """Whether any two of them share a row of pixels."""
+    spans = np.maximum(0, items.rect[:, 1::2]).astype(int)
+    rows = np.zeros(spans.max() + 1, bool)
+    for top, bottom in spans[some]:
+        rows[top : bottom + 1] = True
+    return any(rows[top : bottom + 1].any() for top, bottom in spans[others])
 
 
 def _members(scene: Scene, layout: Layout, elements: Sequence[int]) -> Flags:
