@@ -24,6 +24,7 @@ _TRIES = 4
 _PAGE_FAILURES_TO_BLAME = 2
 # Bounds what a long-lived renderer can pile up in its caches.
 _CALLS_PER_BROWSER = 1000
+SITES_PER_TAB = 12
 _START_TAG = re.compile(rb"<[A-Za-z]")
 _NOT_MARKUP = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)[\s>].*?(?:</\1|\Z)", re.I | re.S)
 _MATCH = """(rules) => {
@@ -45,8 +46,9 @@ class Browser:
     Methods raise `PageError` when the page is to blame and `BrowserError` when it is not.
     """
 
-    def __init__(self, seconds: float = RENDER_SECONDS) -> None:
-        self._seconds = seconds
+    def __init__(self, seconds: float = RENDER_SECONDS, sites: int = SITES_PER_TAB) -> None:
+        """A renderer keeps about 2 MB of each set of assets, so it is replaced after so many `sites`."""
+        self._seconds, self._most_sites = seconds, sites
         self._begin()
 
     def _begin(self) -> None:
@@ -56,8 +58,8 @@ class Browser:
         self._calls = 0
         self._open_assets: str | None = None
 
-    def __reduce__(self) -> tuple[type["Browser"], tuple[float]]:
-        return Browser, (self._seconds,)
+    def __reduce__(self) -> tuple[type["Browser"], tuple[float, int]]:
+        return Browser, (self._seconds, self._most_sites)
 
     def __enter__(self) -> Self:
         return self
@@ -124,6 +126,10 @@ class Browser:
         reusable, self._open_assets = self._open_assets == workspace.assets_digest, None
         html = workspace.html.removeprefix("\ufeff")
         if not (reusable and _show_in_place(tab, html)):
+            if self._running and len(tab.sites | {workspace.assets_digest}) > self._most_sites:
+                tab.close()
+                tab = Tab(self._running[0], scripts=False)
+                self._running = self._running[0], tab
             # The page itself is left out, so that a file cached under this name never goes stale.
             tab.open(workspace_site(Workspace(workspace.assets)), workspace.assets_digest, ENTRY, b"")
             tab.rewrite(html)

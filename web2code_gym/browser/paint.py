@@ -180,6 +180,9 @@ def _enter(
         return own
     picture = tag in _PICTURES or (tag in _FIELDS and typed is None) or "url(" in style.background_image
     fill = _alpha(style.background_color)
+    has_surface = picture or fill or _is_decorated(style)
+    if not (has_surface or typed):
+        return own
     radius = _radius(style.border_radius, min(bounds[2:]))
     if typed:
         rim = max(map(_number, style.border_width.split())) + 1 + radius / 3
@@ -187,7 +190,7 @@ def _enter(
         if _has_area(inside):
             font = _number(style.font_size), ()
             paint.texts.append(Text(own.element, order, [inside], typed, None, *font, order[1], veiled, True))
-    if picture or fill or _is_decorated(style):
+    if has_surface:
         paint.surfaces.append(Surface(own.element, order, rect, radius, fill * opacity > 0.95, picture))
     return own
 
@@ -224,6 +227,7 @@ def _shows(context: _Context, style: _Style) -> bool:
     return style.visibility == "visible" and context.opacity >= _LEAST_OPACITY
 
 
+@lru_cache(1024)
 def _is_decorated(style: _Style) -> bool:
     return style.border_width != "0px" or {style.background_image, style.box_shadow, style.outline_style} != {
         "none"
@@ -256,6 +260,7 @@ def _number(value: str) -> float:
     return float(found[0]) if found else 0.0
 
 
+@lru_cache(1024)
 def _radius(value: str, shorter_side: float) -> float:
     """The largest corner's, as drawn: `50%` and `999px` give the same circle."""
     corners = (_number(part) * (shorter_side / 100 if part.endswith("%") else 1) for part in value.split())

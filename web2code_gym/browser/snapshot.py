@@ -19,7 +19,6 @@ VIEWPORT_WIDTH = 1280
 VIEWPORT_HEIGHT = 720
 _ELEMENT_NODE, _TEXT_NODE = 1, 3
 _PNG_COLOUR_TYPE, _RGBA = 25, 6
-_TALL_PAGE_BYTES = 10_000_000
 
 
 class Box(NamedTuple):
@@ -124,10 +123,9 @@ def png_size(png: bytes) -> tuple[int, ...]:
 def decode_png(png: bytes) -> Pixels:
     width, height = png_size(png)
     shape = height, width, 4 if png[_PNG_COLOUR_TYPE] == _RGBA else 3
-    size = math.prod(shape)
-    # The C heap would keep the room of a few tall pages for good; a mapping is given back.
-    room = np.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), np.uint8) if size > _TALL_PAGE_BYTES else None
-    decoded = imagecodecs.png_decode(png, out=None if room is None else room.reshape(shape))
+    # The C heap would keep the room of a few pages for good; a mapping is given back.
+    room = mmap.mmap(-1, math.prod(shape), mmap.MAP_PRIVATE | getattr(mmap, "MAP_POPULATE", 0))
+    decoded = imagecodecs.png_decode(png, out=np.frombuffer(room, np.uint8).reshape(shape))
     pixels: Pixels = np.ascontiguousarray(decoded[..., :3])
     pixels.flags.writeable = False
     return pixels

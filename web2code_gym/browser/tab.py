@@ -63,6 +63,7 @@ class Tab:
         self._scripts = scripts
         self._site: Site = lambda path: None
         self.host = ""
+        self.sites: set[str] = set()
         self._entry: Resource | None = None
         self._loaded = False
         self._loading: set[str] = set()
@@ -104,6 +105,7 @@ class Tab:
     def open(self, site: Site, name: str, path: str, html: bytes) -> None:
         """Shows `html` as a new document at `path`. Sites with different names share no cached file."""
         self._site, self.host = site, f"{name}.site.invalid"
+        self.sites.add(name)
         self._entry = Resource(html, "text/html")
         self._loaded = False
         self._loading.clear()

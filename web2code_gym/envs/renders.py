@@ -10,6 +10,7 @@ from web2code_gym.workspace import Workspace
 
 # A turn's target and its corrupted page, and the policy's first, last, new and mended pages.
 _PAGES = 6
+_PAGES_OF_A_STEP = 4
 # Six pages of ordinary height. Taller ones are decoded again when they are needed.
 _DECODED_BYTES = 50_000_000
 _MOST_EPISODES_DECODED = 8
@@ -47,6 +48,12 @@ class Renders:
         recording = self._own.get(page.digest)
         if page.digest not in self._decoded:
             snapshot = Snapshot.of(recording) if recording else cache.find(page)
-            snapshot = snapshot or self._browser.render(page, paint=self._paint)
+            snapshot = snapshot or self._render(page)
             self._decoded[page.digest], self._own[page.digest] = snapshot, snapshot.recording
         return self._decoded[page.digest]
+
+    def _render(self, page: Workspace) -> Snapshot:
+        # Chromium's peak comes now, and pages this tall would push each other out during the step anyway.
+        if any(_PAGES_OF_A_STEP * _room(each) > self._decoded.maxsize for each in self._decoded.values()):
+            self._decoded.clear()
+        return self._browser.render(page, paint=self._paint)

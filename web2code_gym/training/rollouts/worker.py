@@ -9,6 +9,7 @@ from cachetools import LRUCache
 from PIL import Image, ImageChops
 
 from web2code_gym.browser import Browser
+from web2code_gym.browser.browser import SITES_PER_TAB
 from web2code_gym.corruption.rebasing import edits_between
 from web2code_gym.corruption.task import Kind, Task
 from web2code_gym.corruption.task_set import TaskSet
@@ -89,7 +90,7 @@ class Played:
 class Worker:
     def __init__(self, brief: Brief) -> None:
         episodes = min(brief.episodes, _MOST_EPISODES_KEPT)
-        self._brief, self._browser = brief, Browser()
+        self._brief, self._browser = brief, Browser(sites=SITES_PER_TAB * episodes)
         self._referee = Referee(brief.kind, brief.settings, self._browser, episodes)
         self._source = brief.settings.open_tasks(brief.kind, brief.task_set)
         self._tasks: LRUCache[int, Task] = LRUCache(episodes)
