@@ -1,7 +1,10 @@
+import threading
+
 import gymnasium
 import pytest
 from hypothesis import settings
 from samples import SHOP
+from scripted import ScriptedServer
 
 from web2code_gym.browser import Browser
 from web2code_gym.corruption.drawing import Recipe
@@ -38,3 +41,18 @@ def make(shop_tasks):
     yield make_env
     for env in made:
         env.close()
+
+
+@pytest.fixture(autouse=True)
+def _no_key_or_cache_of_the_user(monkeypatch, tmp_path):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / name)
+
+
+@pytest.fixture
+def server(tmp_path):
+    with ScriptedServer(tmp_path / "cache") as scripted:
+        threading.Thread(target=scripted.serve_forever, args=(0.01,), daemon=True).start()
+        yield scripted
+        scripted.closing.set()
+        scripted.shutdown()

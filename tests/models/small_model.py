@@ -22,12 +22,12 @@ def download():
 
 
 @contextmanager
-def serving(port=0):
+def serving(port=0, *options):
     """Yields the base URL, once the server answers."""
     with tempfile.TemporaryDirectory() as scratch:
         _copy_without_image_splitting(download(), Path(scratch, MODEL))
         command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device", "cpu"]
-        command += ["--dtype", _quickest_dtype(), "--host", "127.0.0.1", "--port", str(port)]
+        command += ["--dtype", _quickest_dtype(), "--host", "127.0.0.1", "--port", str(port), *options]
         environment = {**os.environ, "HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
         log = Path(scratch, "log")
         with log.open("wb") as out:

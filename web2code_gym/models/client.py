@@ -13,6 +13,7 @@ from web2code_gym.models.messages import Message
 # The openai package wants a key even for a server that checks none.
 _NO_KEY = "no-key-given"
 _LONGEST_QUOTE = 300
+_SHORTEST_SECRET = 12
 
 
 class RequestRefused(ModelError):
@@ -94,6 +95,9 @@ def client_options(endpoint: Endpoint) -> dict[str, Any]:
 
 
 def read_completion(body: str, endpoint: Endpoint) -> Completion:
+    # A placeholder such as "x" or "EMPTY" is no secret, and could be part of any answer.
+    if len(key := _api_key(endpoint)) >= _SHORTEST_SECRET:
+        body = body.replace(key, "***")
     with suppress(ValidationError):
         return Completion.model_validate_json(body)
     raise PassingFault(

@@ -1,8 +1,8 @@
+"""A server that injects faults."""
+
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
-import pytest
 
 from web2code_gym.models import Endpoint
 
@@ -11,7 +11,10 @@ class ScriptedServer(ThreadingHTTPServer):
     """Plays `script` in order, then repeats its end.
 
     Text is a model's answer, bytes are a raw body, a number is a status, and None is silence.
+    A pair is a status with its message, and a function makes any of these from the request.
     """
+
+    request_queue_size = 64
 
     def __init__(self, cache):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -28,15 +31,18 @@ class ScriptedServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, key = self.server, self.headers["Authorization"]
-        server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        server.requests.append(request := json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         server.keys.append(key)
         step = server.script.pop(0) if len(server.script) > 1 else server.script[0]
+        step = step(request) if callable(step) else step
         status, body = 200, step
         if step is None:
             server.closing.wait()
             return
         if isinstance(step, int):
             status, body = step, json.dumps({"error": {"message": f"Refused for {key}"}}).encode()
+        elif isinstance(step, tuple):
+            status, body = step[0], json.dumps({"error": {"message": step[1]}}).encode()
         elif isinstance(step, str):
             body = json.dumps({"choices": [{"message": {"content": step}, "finish_reason": "stop"}]}).encode()
         self.send_response(status)
@@ -47,18 +53,3 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
-
-
-@pytest.fixture(autouse=True)
-def _no_key_or_cache_of_the_user(monkeypatch, tmp_path):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / name)
-
-
-@pytest.fixture
-def server(tmp_path):
-    with ScriptedServer(tmp_path / "cache") as scripted:
-        threading.Thread(target=scripted.serve_forever, args=(0.01,), daemon=True).start()
-        yield scripted
-        scripted.closing.set()
-        scripted.shutdown()
