@@ -26,8 +26,8 @@ RATED = {(episode, 0): Rating(episode / 4, f"page{episode}", "answer") for episo
 
 def test_pages_open_offline_from_anywhere_and_keep_text_as_text(shop_tasks, tmp_path):
     async def writes_markup(question):
-        block = f"<<<<<<< SEARCH\n{'</body>' if question.step == 0 else MARKUP[::-1]}\n=======\n{MARKUP}\n>>>>>>> REPLACE"
-        return [Answer(block)]
+        search = MARKUP[::-1] if question.step else "</body>"
+        return [Answer(f"<<<<<<< SEARCH\n{search}\n=======\n{MARKUP}\n>>>>>>> REPLACE")]
 
     runs = tmp_path / "runs"
     hostile = config(shop_tasks, policy=MARKUP, base_url="http://127.0.0.1:1", episodes=1)

@@ -31,7 +31,7 @@ def test_the_user_turn_holds_both_pictures_with_their_boxes_and_the_page(seen):
     for picture, name, box in zip(
         pictures(message), ("screenshot", "reference"), ("box", "reference_box"), strict=True
     ):
-        x, y, width, height = seen[box]
+        x, y, width, _ = seen[box]
         rows, columns = np.nonzero((picture != seen[name]).any(axis=2))
         assert abs(rows.min() - y) <= 4 and abs(columns.max() - x - width) <= 4
         assert {tuple(each) for each in picture[rows, columns]} == {(255, 0, 128)}
@@ -73,5 +73,5 @@ def test_a_page_can_neither_close_its_fence_nor_speak_in_special_tokens(seen):
 
 
 def test_a_misspelt_option_is_named(seen):
-    with pytest.raises(ConfigError, match="'max_pixel'. Did you mean 'max_pixels'"):
+    with pytest.raises(ConfigError, match=r"'max_pixel'\. Did you mean 'max_pixels'"):
         chat_messages(seen, max_pixel=9)

@@ -1,4 +1,4 @@
-"""A Ray cluster of two nodes on loopback. The second declares two GPUs. Prints its address, and ends with stdin."""
+"""Two Ray nodes on loopback, the second with two declared GPUs. Prints the address, and ends with stdin."""
 
 import os
 import sys
