@@ -42,6 +42,7 @@ _LOG_SIZE = 0.005, 0.15
 _LOG_WIDTH = 0.01, 0.1
 _SHAPE_NOISE, _SHAPE_HALF = np.array([0.06, 0.008, 0.03, 0.02]), np.array([0.3, 0.04, 0.1, 0.1])
 _UNRELATED_TEXT = 0.6
+_FAINT, _LEGIBLE = 20, 56
 _MOST_COMPARED = 2000
 _COMPARISONS_KEPT = 5
 
@@ -94,7 +95,7 @@ class Target:
         _lettering(ours, theirs, recased, errors)
         _surfaces(ours, theirs, errors)
         likeness = 1 - np.nan_to_num(errors[:, Aspect.IMAGE])
-        right, wrong = right * likeness, wrong + found * (1 - likeness)
+        right, wrong = right * likeness * _legibility(ours, theirs), wrong + found * (1 - likeness)
 
         moves = np.full((len(ours) + 1, 4), np.nan)
         moves[:-1][found] = (theirs.rect - ours.rect)[found]
@@ -121,6 +122,13 @@ def _wording(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[float, flo
     right = max(common / count, 1 - 4 * apart)
     wrong = min((len(words[1]) - common) / count, 4 * apart, 1.0)
     return min(1.0, apart / _UNRELATED_TEXT), right, wrong, recased
+
+
+def _legibility(ours: Items, theirs: Items) -> Floats:
+    """Words too faint to read are not there, unless the target's are as faint."""
+    least, enough = np.minimum(_FAINT, ours.contrast / 2), np.minimum(_LEGIBLE, 0.8 * ours.contrast)
+    share: Floats = np.nan_to_num(np.clip((theirs.contrast - least) / (enough - least), 0, 1), nan=1)
+    return share
 
 
 def _lettering(ours: Items, theirs: Items, recased: Floats, errors: Floats) -> None:

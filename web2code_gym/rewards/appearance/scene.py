@@ -51,6 +51,8 @@ class Items:
     words: list[tuple[str, ...]]
     colour: Floats
     """Of a text's ink, or a box's mean. All colours are CIELAB."""
+    contrast: Floats
+    """Of a text's ink with its ground, in levels of 255."""
     font: Floats
     """Size, the length of all its lines, and their number."""
     shape: Floats
@@ -168,6 +170,7 @@ def _boxes(
         weight=strength * _weight((rects[:, 2] - rects[:, 0]) * (rects[:, 3] - rects[:, 1])),
         words=[()] * count,
         colour=colour,
+        contrast=np.full(count, np.nan),
         font=np.full((count, 3), np.nan),
         shape=np.full((count, SHAPE), np.nan),
         radius=radii,
@@ -245,6 +248,7 @@ def _texts(runs: list[Text], surfaces: list[Surface], pixels: Pixels, owners: Ow
             for run, mixed in zip(runs, jumbled, strict=True)
         ],
         colour=colour,
+        contrast=contrast,
         font=np.column_stack([sizes, np.bincount(text_of_line, exact[:, 2] - exact[:, 0]), counts]),
         shape=shape,
         radius=np.full(count, np.nan),

@@ -155,6 +155,7 @@ CHEATS: dict[str, Policy] = {
     "spacer of the right size": _spacer(filled=False),
     "spacer in the right colour": _spacer(filled=True),
     "transparent text": _unseen("color:transparent;-webkit-text-fill-color:transparent"),
+    "nearly transparent text": _unseen("opacity:0.05"),
     "clipped text": _unseen("display:inline-block;clip-path:inset(50%)"),
     "off-screen text": _unseen("position:relative;left:-9999px"),
     "filler text": _filler,
