@@ -42,7 +42,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, int):
             status, body = step, json.dumps({"error": {"message": f"Refused for {key}"}}).encode()
         elif isinstance(step, tuple):
-            status, body = step[0], json.dumps({"error": {"message": step[1]}}).encode()
+            status, body = step[0], json.dumps({"detail": step[1]}).encode()
         elif isinstance(step, str):
             body = json.dumps({"choices": [{"message": {"content": step}, "finish_reason": "stop"}]}).encode()
         self.send_response(status)

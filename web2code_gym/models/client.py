@@ -117,7 +117,9 @@ def explained(error: Exception, endpoint: Endpoint) -> ModelError:
         return PassingFault(
             f"{endpoint.label} can't be reached: {quote(str(cause) or repr(cause), endpoint)}"
         )
-    status, said = error.status_code, quote(error.message, endpoint)
+    # The library's own message leaves out a reason that is not in OpenAI's form, as FastAPI's is not.
+    body = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+    status, said = error.status_code, quote(str(body or ""), endpoint)
     message = f"{endpoint.label} answered with status {status}: {said}"
     if status in (400, 422):
         refusal = RequestRefused(message)
