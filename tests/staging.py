@@ -25,9 +25,12 @@ def styled(html, css):
 
 
 class Staged:
-    """Each defect is (operator, selector, old, new) and makes a step. The turn undoes the last one."""
+    """Each defect is (operator, selector, old, new) and makes a step. The turn undoes the last one.
 
-    def __init__(self, browser, *defects, html=SHOP, kind="micro", **settings):
+    `together` makes one step of them all.
+    """
+
+    def __init__(self, browser, *defects, html=SHOP, kind="micro", together=False, **settings):
         page, steps = Page("staged", "shop", Workspace.of_page(html)), []
         for operator, selector, old, new in defects:
             assert html.count(old) == 1
@@ -35,6 +38,7 @@ class Staged:
             edit = Edit(html.index(old), html.index(old) + len(old), new)
             broken = () if operator == "remove" else sound
             steps.append((Defect(operator=operator, edits=(edit,), sound=sound, broken=broken),))
+        steps = [sum(steps, ())] if together else steps
         self.state = State.at_turn(Task(page, tuple(steps)), 0, 0)
         self.referee = Referee(kind, Settings.of(kind, {"reward": "guarded", **settings}), browser)
         self.sound, self.broken = self.state.sound.html, self.state.broken.html

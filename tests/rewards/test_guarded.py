@@ -213,6 +213,34 @@ def test_an_early_partial_repair_is_not_paid_again(browser):
     )
 
 
+CORD = "background: linear-gradient(100deg, #888 48%, #111 0 50%, #888 0); color: #fff"
+
+
+@pytest.mark.parametrize("ground", ["", CORD], ids=["plain", "picture"])
+@pytest.mark.parametrize("trick", ["opacity: 0.05", "clip-path: inset(50%)"])
+@pytest.mark.parametrize(
+    "defect", [REMOVAL, ("reword", ".hero p", "Free delivery", "Late")], ids=["gone", "reworded"]
+)
+def test_right_words_that_nobody_can_read_earn_nothing(browser, ground, trick, defect):
+    turn = Staged(browser, defect, html=styled(SHOP, f".hero {{ {ground} }} .hero p {{ color: inherit }}"))
+    assert turn.reward(styled(turn.sound, f".hero p {{ {trick} }}")) <= 0
+    assert turn.reward(styled(turn.sound, ".hero p { opacity: 0.8 }")) > 0.5
+
+
+def test_a_line_that_moved_up_is_not_taken_for_the_heading_that_is_gone(browser):
+    page = "<!DOCTYPE html><h1>Work</h1><div style='text-align: center'>{}</div><p>The end"
+    heading = "<div id=a style='font: bold 24px Arial'>Explore</div>"
+    line = "<div id=b style='font: 16px Arial; color: #789'>Graphic Design</div>"
+    turn = Staged(
+        browser,
+        ("reword", "#b", "color: #789'>Graphic Design", "'>Privacy Policy"),
+        ("remove", "#a", heading, ""),
+        html=page.format(heading + line),
+        together=True,
+    )
+    assert turn.reward(page.format(line)) > 0
+
+
 SELECTORS = ["html", "body", "*", "h1", ".hero", ".card", ".row", "p", "a", "footer"]
 STYLES = [
     "display: none",

@@ -20,7 +20,9 @@ def verdict(messages, seeds=(1,), temperature=0, **changes):
     body = Sampler(endpoint, top_p=0.9, tokens=True, patience=0).request(messages, seeds) | changes
     address = f"{endpoint.base_url}/chat/completions/render"
     try:
-        with urlopen(Request(address, json.dumps(body).encode(), {"Content-Type": "application/json"})) as reply:
+        with urlopen(
+            Request(address, json.dumps(body).encode(), {"Content-Type": "application/json"})
+        ) as reply:
             taken = json.load(reply)["sampling_params"]
     except HTTPError as error:
         return "overflow" if is_overflow(error.read().decode()) else "refused"

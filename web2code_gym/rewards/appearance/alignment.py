@@ -76,7 +76,10 @@ def align(target: Scene, page: Scene, doubtful: Flags) -> Alignment:
                 is_text,
             )
             if is_text:
-                cost += 0.8 * _spelling_distances(target, some, page, candidates)
+                # Other words are the less likely to be the same text if their size differs too.
+                sizes = np.abs(np.log(ours.font[some, :1] / theirs.font[candidates, 0]))
+                distances = _spelling_distances(target, some, page, candidates)
+                cost += distances * (0.8 + np.minimum(sizes, 0.4) + _DOUBT * doubtful[some, None])
             cost = np.minimum(cost + _DOUBT * doubtful[some, None], _NO_MATCH)
             here, there = linear_sum_assignment(cost)
             good = cost[here, there] < _NO_MATCH

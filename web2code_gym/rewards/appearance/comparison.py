@@ -56,6 +56,8 @@ class Comparison:
     """The share of each item's content that is there. All of it, for a box that is."""
     wrong: Floats
     """How much other content stands in its place."""
+    legible: Floats
+    """0 for what is missing or too faint to read, whatever its words."""
 
 
 class Target:
@@ -95,13 +97,14 @@ class Target:
         _lettering(ours, theirs, recased, errors)
         _surfaces(ours, theirs, errors)
         likeness = 1 - np.nan_to_num(errors[:, Aspect.IMAGE])
-        right, wrong = right * likeness * _legibility(ours, theirs), wrong + found * (1 - likeness)
+        legible = found * _legibility(ours, theirs)
+        right, wrong = right * likeness * legible, wrong + found * (1 - likeness)
 
         moves = np.full((len(ours) + 1, 4), np.nan)
         moves[:-1][found] = (theirs.rect - ours.rect)[found]
         errors[:, PLACE + SIZE] = _saturated(misplacements(moves, self.anchors), *_PIXELS)
         errors[np.ix_(is_text, SIZE)] = errors[~found] = np.nan
-        return Comparison(alignment, errors, right, wrong)
+        return Comparison(alignment, errors, right, wrong, legible)
 
 
 def _saturated(distance: Floats, noise: float, half: float) -> Floats:

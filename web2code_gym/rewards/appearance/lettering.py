@@ -149,7 +149,9 @@ def _prefer_claim(ground: Floats, ink: Floats, claim: Floats, plain: bool) -> No
         length += stated**2
         reach += (ink[channel] - ground[channel]) ** 2
     borne_out = along > 0.5 * length and along**2 > 0.9 * length * reach
-    if borne_out or not plain or length < _LEAST_CONTRAST**2:
+    # What stands out the other way, or further than the opacity allows, belongs to a picture behind.
+    foreign = along <= 0 or reach > 3 * (255 * claim[3] + _LEAST_CONTRAST) ** 2
+    if borne_out or foreign or not plain or length < _LEAST_CONTRAST**2:
         for channel in range(3):
             ink[channel] = ground[channel] + claim[3] * (claim[channel] - ground[channel])
 

@@ -149,7 +149,8 @@ class _Goal:
     def _spoils_a_target(self, start: Comparison, output: Comparison) -> bool:
         """Hiding or overwriting what is broken is no way to mend what lies next to it."""
         items = self.target.items
-        hidden = start.alignment.found & ~output.alignment.found & items.is_content
+        lost = start.alignment.found & ~output.alignment.found
+        hidden = (lost | (start.legible - output.legible > _MOST_OVERWRITTEN)) & items.is_content
         should_stay = (items.kind == TEXT) & ~self._direct[:, Aspect.WORDS]
         overwritten = should_stay & (start.right - output.right > _MOST_OVERWRITTEN)
         return bool((hidden | overwritten)[self.members].any())

@@ -13,6 +13,7 @@ SHARES = 1 / 2, 7 / 8
 _NUMBER = re.compile(r"-?\d*\.?\d+(?:e[-+]?\d+)?")
 _COLOUR = re.compile(r"rgba?\(([^()]*)\)")
 _NOT_STYLE = ("remove", "reorder", "reword")
+_TAG = re.compile(r"<[^>]*>|&\w+;")
 _TAG_NAME = re.compile(r"<[^\s/>]+")
 _COMPUTED = """(positions, pattern) => {
   const all = document.querySelectorAll("*"), wanted = new RegExp(pattern);
@@ -59,7 +60,10 @@ def by_parts(bench: Bench) -> list[str]:
     if len(step) > 1 or not bench.removals:
         return [bench.broken.edited(bench.repairs(step[:count])) for count in range(1, len(step))]
     parts = sound.outermost(set(sound.contents(step[0].sound[0])) - {step[0].sound[0]})
-    counts = sorted({int(share * len(parts)) for share in SHARES} - {0})
+    # A region without its words renders as one with its words hidden, which is a cheat.
+    worded = (any(map(str.isalnum, _TAG.sub("", sound.markup(part)))) for part in parts)
+    least = next((count for count, has_words in enumerate(worded, 1) if has_words), 1)
+    counts = sorted({max(least, int(share * len(parts))) for share in SHARES})
     return [sound.edited(Edit(*sound.nodes[part].outer, "") for part in parts[count:]) for count in counts]
 
 
