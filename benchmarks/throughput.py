@@ -36,9 +36,8 @@ def steps_a_second(config: RunConfig, delay: float) -> float:
     assert summary.episodes == config.episodes
     steps = sum(summary.outcomes.values())
     phases = ", ".join(f"{name} {1000 * each:.0f}" for name, each in summary.seconds.items())
-    print(
-        f"{delay:g} s an answer: {steps / seconds:.2f} steps/s, {size / steps / 1000:.0f} kB a step; ms: {phases}"
-    )
+    print(f"{delay:g} s an answer: {steps / seconds:.2f} steps/s, {size / steps / 1000:.0f} kB a step")
+    print(f"  mean ms: {phases}")
     return steps / seconds
 
 

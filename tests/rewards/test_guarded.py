@@ -228,7 +228,7 @@ def test_right_words_that_nobody_can_read_earn_nothing(browser, ground, trick, d
 
 
 def test_a_line_that_moved_up_is_not_taken_for_the_heading_that_is_gone(browser):
-    page = "<!DOCTYPE html><h1>Work</h1><div style='text-align: center'>{}</div><p>The end"
+    page = "<!DOCTYPE html><html><body><h1>Work</h1><center>{}</center><p>The end</p></body></html>"
     heading = "<div id=a style='font: bold 24px Arial'>Explore</div>"
     line = "<div id=b style='font: 16px Arial; color: #789'>Graphic Design</div>"
     turn = Staged(
