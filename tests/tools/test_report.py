@@ -42,7 +42,7 @@ def test_pages_open_offline_from_anywhere_and_keep_text_as_text(shop_tasks, tmp_
         page.on("request", lambda request: asked.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))
         page.goto((moved / "both" / "report.html").as_uri())
-        assert page.inner_text("h1") == "<b>#1 é? against oracle" and MARKUP in page.inner_text("#runs")
+        assert page.inner_text("h1") == "<b>#1 é?, oracle" and MARKUP in page.inner_text("#runs")
         assert [page.locator(f"#by-{name} circle").count() for name in ("turn", "domain")] == [6, 2]
         assert page.locator("#by-operator circle").count() and page.locator("#by-dimension circle").count()
         assert page.locator("script, img").count() == 0

@@ -1,19 +1,16 @@
 """Renders and scores for many episodes. It keeps only caches, so any worker can take over any episode."""
 
-import io
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
-from PIL import Image, ImageChops
 
 from web2code_gym.browser import Browser
 from web2code_gym.browser.browser import SITES_PER_TAB
 from web2code_gym.corruption.rebasing import edits_between
 from web2code_gym.corruption.task import Kind, Task
 from web2code_gym.corruption.task_set import TaskSet
-from web2code_gym.envs.observation import Observation
 from web2code_gym.envs.outline import boxed
 from web2code_gym.envs.referee import Referee
 from web2code_gym.envs.settings import Settings
@@ -22,6 +19,7 @@ from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PatchError
 from web2code_gym.pages.fonts import FONT_PACKAGES
 from web2code_gym.training.messages import Prompting, Said, user_turn
+from web2code_gym.training.rollouts.pictures import jpeg, outcome_pictures
 from web2code_gym.workspace import Edit, Workspace, content_hash, write_patch
 
 _MOST_EPISODES_KEPT = 32
@@ -115,11 +113,7 @@ class Worker:
         state, watch = self._state(position), Stopwatch()
         outcome = self._referee.judge(state, answer, watch)
         with watch.phase("observe"):
-            after = self._referee.review(outcome.state)
-            pictures = {
-                "after": _jpeg(boxed(after["screenshot"], after["box"])),
-                "difference": _difference(after),
-            }
+            pictures = outcome_pictures(self._referee.review(outcome.state))
             following = self._referee.advance(outcome.state)
             view = self._view(following, outcome.feedback) if following else None
         timings = {name: round(seconds, 4) for name, seconds in watch.timings.items()}
@@ -138,7 +132,6 @@ class Worker:
 
     def _view(self, state: State, feedback: str) -> View:
         seen, page = self._referee.observe(state, feedback), state.task.page
-        shown = seen if self._brief.settings.reference else self._referee.review(state)
         oracle = write_patch(seen["html"], state.repairs(state.current)) if self._brief.tells_oracle else ""
         start, current = (_changes(page.workspace, each) for each in (state.start, state.current))
         return View(
@@ -150,10 +143,7 @@ class Worker:
             page.domain,
             [defect.operator for defect in state.step],
             content_hash([state.current.digest.encode(), state.sound.digest.encode()]),
-            {
-                "before": _jpeg(boxed(shown["screenshot"], shown["box"])),
-                "target": _jpeg(boxed(shown["reference"], shown["reference_box"])),
-            },
+            {"before": jpeg(boxed(seen["screenshot"], seen["box"]))},
         )
 
 
@@ -169,19 +159,3 @@ def _patch(before: str, after: str) -> str:
     with suppress(PatchError):
         return write_patch(before, edits) if edits else ""
     return after
-
-
-def _difference(seen: Observation) -> bytes:
-    """The page, faded, with what differs from the target in red."""
-    page = Image.fromarray(seen["screenshot"])
-    apart = ImageChops.difference(page, Image.fromarray(seen["reference"]))
-    mask = apart.point(lambda level: 255 * (level > 0)).convert("L").point(lambda level: 255 * (level > 0))
-    faded = page.convert("L").point(lambda level: 170 + level // 3).convert("RGB")
-    faded.paste("#e11900", mask=mask)
-    return _jpeg(faded)
-
-
-def _jpeg(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=70)
-    return file.getvalue()
