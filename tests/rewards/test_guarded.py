@@ -227,6 +227,17 @@ def test_right_words_that_nobody_can_read_earn_nothing(browser, ground, trick, d
     assert turn.reward(styled(turn.sound, ".hero p { opacity: 0.8 }")) > 0.5
 
 
+def test_a_translucent_solid_icon_is_seen(browser):
+    icon = "<i style='font: 30px/1 DejaVu Sans; color: rgb(0 0 0 / 30%)'>█</i>"
+    page = SHOP.replace("</h1>", f"</h1>{icon}")
+    turn = Staged(browser, ("recolour_text", ".hero i", "/ 30%", "/ 90%"), html=page)
+    assert (
+        0
+        < turn.reward(swapped(turn.broken, "90%)", "60%)"))
+        < turn.reward(swapped(turn.broken, "90%)", "40%)"))
+    )
+
+
 def test_a_line_that_moved_up_is_not_taken_for_the_heading_that_is_gone(browser):
     page = "<!DOCTYPE html><html><body><h1>Work</h1><center>{}</center><p>The end</p></body></html>"
     heading = "<div id=a style='font: bold 24px Arial'>Explore</div>"

@@ -131,7 +131,8 @@ def _read_ground(
 def _tell_icon_from_ground(corner: Pixels, ground: Floats, ink: Floats, claim: Floats) -> None:
     """A solid glyph can fill most of its box, so that the commonest colour there is its own."""
     for channel in range(3):
-        if not abs(claim[channel] - ground[channel]) < _LEAST_CONTRAST:
+        drawn = corner[channel] + claim[3] * (claim[channel] - corner[channel])
+        if not abs(drawn - ground[channel]) < _LEAST_CONTRAST:
             return
     for channel in range(3):
         ink[channel], ground[channel] = ground[channel], corner[channel]
