@@ -228,7 +228,7 @@ def test_right_words_that_nobody_can_read_earn_nothing(browser, ground, trick, d
 
 
 def test_a_translucent_solid_icon_is_seen(browser):
-    icon = "<i style='font: 30px/1 DejaVu Sans; color: rgb(0 0 0 / 30%)'>█</i>"
+    icon = "<i style='font: 30px/1 DejaVu Sans; color: rgb(0 0 0 / 30%); font-style: normal'>▆</i>"
     page = SHOP.replace("</h1>", f"</h1>{icon}")
     turn = Staged(browser, ("recolour_text", ".hero i", "/ 30%", "/ 90%"), html=page)
     assert (
