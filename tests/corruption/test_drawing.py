@@ -61,12 +61,13 @@ def test_every_defect_shows_at_the_box_with_the_others_in_place(tasks, browser):
             assert (gap > 20).sum() >= 24
 
 
-def test_related_elements_never_share_a_dimension(tasks, browser):
+def test_related_elements_never_share_a_dimension_or_both_move(tasks, browser):
     for task, stage, step in turns_of(tasks):
         sound = task.stages[stage - 1]
         nodes = read_source(sound.html, browser.render_cached(sound).layout)
         for one, other in combinations(step, 2):
-            if DIMENSION_OF[one.operator] == DIMENSION_OF[other.operator]:
+            dimensions = {DIMENSION_OF[one.operator], DIMENSION_OF[other.operator]}
+            if len(dimensions) == 1 or dimensions <= {"layout", "element", "spacing"}:
                 assert all(max(a, b) > nodes[min(a, b)].last for a in one.sound for b in other.sound)
 
 

@@ -252,6 +252,33 @@ def test_a_line_that_moved_up_is_not_taken_for_the_heading_that_is_gone(browser)
     assert turn.reward(page.format(line)) > 0
 
 
+def test_a_background_that_does_not_belong_earns_more_as_it_fades(browser):
+    turn = Staged(
+        browser, ("recolour_fill", ".hero h1", "font-size: 44px", "font-size: 44px; background: #08f")
+    )
+    half, faint = (turn.reward(swapped(turn.broken, "#08f", colour)) for colour in ("#08f8", "#08f2"))
+    assert 0 < half < faint < 1
+
+
+def test_a_swap_is_seen_in_rows_whose_rules_have_vanished(browser):
+    rows = [f"<li id={day}>{day}</li>" for day in ("Monday", "Friday", "Sunday")]
+    page = (
+        "<!DOCTYPE html><html><head><style>li { padding: 20px; border-bottom: 1px solid #999 }</style></head>"
+        f"<body><ul>{''.join(rows)}</ul></body></html>"
+    )
+    swap = "reorder", "#Friday, #Sunday", rows[1] + rows[2], rows[2] + rows[1]
+    turn = Staged(browser, ("recolour_fill", "li", "#999", "#fff"), swap, html=page, together=True)
+    assert turn.reward(swapped(page, "#999", "#fff")) == pytest.approx(0.5, abs=0.1)
+
+
+def test_text_may_grow_faint_on_the_way_to_its_colour(browser):
+    page = styled(SHOP, ".hero { background: #888 } .hero h1 { color: #fff }")
+    turn = Staged(
+        browser, ("recolour_text", ".hero h1", "h1 { color: #fff }", "h1 { color: #000 }"), html=page
+    )
+    assert turn.reward(swapped(page, "h1 { color: #fff }", "h1 { color: #999 }")) > 0
+
+
 SELECTORS = ["html", "body", "*", "h1", ".hero", ".card", ".row", "p", "a", "footer"]
 STYLES = [
     "display: none",

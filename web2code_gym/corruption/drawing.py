@@ -23,6 +23,7 @@ _PARTS_PER_STEP = 8
 _TRIES_PER_OPERATOR = 2
 _MOST_ELEMENTS_CONSIDERED = 80
 _MOST_GROWTH = 400
+_MOVING = {"realign", "reorder", "resize", "remove", "respace"}
 # With a reference picture, few defects may be ones that copying a peer would mend.
 _SHARE_WITH_A_TELL = 0.15
 
@@ -136,9 +137,7 @@ class _Drawer:
             if any(a.start <= b.end and b.start <= a.end for a in old.edits for b in new.edits):
                 return False
             pairs = [(a, b) for a in old.elements for b in new.elements]
-            if DIMENSION_OF[old.operator] == DIMENSION_OF[new.operator] and any(
-                page.related(a, b) for a, b in pairs
-            ):
+            if _can_offset(old.operator, new.operator) and any(page.related(a, b) for a, b in pairs):
                 return False
             if _takes_away(page, old, new) or _takes_away(page, new, old):
                 return False
@@ -179,6 +178,11 @@ class _Drawer:
                 if without is None or visible_pixels(earlier, without, tried) < enough:
                     return None
         return tried
+
+
+def _can_offset(one: Operator, other: Operator) -> bool:
+    """If two defects move the same things, mending either alone can look worse than mending none."""
+    return DIMENSION_OF[one] == DIMENSION_OF[other] or {one, other} <= _MOVING
 
 
 def _takes_away(page: Survey, removal: Candidate, other: Candidate) -> bool:

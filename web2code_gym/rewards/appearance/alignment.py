@@ -18,6 +18,7 @@ _HALF_COLOUR = 20
 # Where twins tie, the one that the defect took away is the one that is missing.
 _DOUBT = 0.1
 _LANDMARKS_EACH_WAY = 24
+_FAR = 1e5
 _MOST_SOLVED_AT_ONCE = 500
 _MOST_SPELLING = 200
 
@@ -39,8 +40,8 @@ class Alignment:
         return found
 
 
-def align(target: Scene, page: Scene, doubtful: Flags) -> Alignment:
-    """`doubtful` marks the target's items that may well be missing."""
+def align(target: Scene, page: Scene, holders: Indexes, doubtful: Flags) -> Alignment:
+    """Each of the target's items has a holder. `doubtful` marks those that may well be missing."""
     # Imported here so that an environment that only needs SSIM is spared SciPy's memory.
     from scipy.optimize import linear_sum_assignment
 
@@ -52,7 +53,7 @@ def align(target: Scene, page: Scene, doubtful: Flags) -> Alignment:
     landmarks = landmarks[np.argsort(ours.rect[landmarks, 1], kind="stable")]
     moves = theirs.rect[partner[landmarks], :2] - ours.rect[landmarks, :2]
     starts = np.searchsorted(ours.rect[landmarks, 1], ours.rect[:, 1])
-    expected = ours.rect + np.tile(_nearest_moves(ours.rect, ours.rect[landmarks], moves, starts), 2)
+    expected = ours.rect + np.tile(_nearest_moves(ours.rect, holders, ours.rect[landmarks], moves, starts), 2)
     partner[PAGE] = PAGE
 
     taken = set(partner.tolist())
@@ -129,8 +130,10 @@ def _spelling_distances(target: Scene, rows: Indexes, page: Scene, others: Index
 
 
 @kernel
-def _nearest_moves(rects: Floats, landmarks: Floats, moves: Floats, starts: Indexes) -> Floats:
-    """Each item moves with the landmark nearest to its top left corner, one in its own row if it can."""
+def _nearest_moves(
+    rects: Floats, holders: Indexes, landmarks: Floats, moves: Floats, starts: Indexes
+) -> Floats:
+    """Each item moves with a landmark in it, else in its holder: the one nearest to its top left corner."""
     result = np.zeros((len(rects), 2))
     for i in range(len(rects)):
         best = np.inf
@@ -138,9 +141,17 @@ def _nearest_moves(rects: Floats, landmarks: Floats, moves: Floats, starts: Inde
             max(0, starts[i] - _LANDMARKS_EACH_WAY), min(len(landmarks), starts[i] + _LANDMARKS_EACH_WAY)
         ):
             apart = abs(landmarks[n, 0] - rects[i, 0]) + 3 * abs(landmarks[n, 1] - rects[i, 1])
+            if not _holds(rects[i], landmarks[n]):
+                apart += _FAR if _holds(rects[holders[i]], landmarks[n]) else 2 * _FAR
             if apart < best:
                 best, result[i, 0], result[i, 1] = apart, moves[n, 0], moves[n, 1]
     return result
+
+
+@kernel
+def _holds(outer: Floats, inner: Floats) -> bool:
+    across, down = (inner[0] + inner[2]) / 2, (inner[1] + inner[3]) / 2
+    return bool(outer[0] <= across <= outer[2] and outer[1] <= down <= outer[3])
 
 
 @kernel

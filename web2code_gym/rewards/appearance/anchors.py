@@ -72,8 +72,11 @@ def misplacements(moves: Floats, anchors: Indexes) -> Floats:
     """
     off, still = np.full((len(anchors), 4), np.nan), np.zeros(4)
     for i in range(len(anchors)):
+        around = anchors[i, HOLDER]
+        while around > PAGE and np.isnan(moves[around, 0]):
+            around = anchors[around, HOLDER]
         # The page grows with whatever grows on it, so nothing is centred on its height.
-        own, holder = moves[i], still if anchors[i, HOLDER] == PAGE else moves[anchors[i, HOLDER]]
+        own, holder = moves[i], still if around == PAGE else moves[around]
         if np.isnan(own[0]):
             continue
         for axis in range(2):

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from web2code_gym.rewards.appearance.alignment import Alignment, align
-from web2code_gym.rewards.appearance.anchors import LEFT, find_anchors, misplacements
+from web2code_gym.rewards.appearance.anchors import HOLDER, LEFT, find_anchors, misplacements
 from web2code_gym.rewards.appearance.kernel import Flags, Floats, kernel
 from web2code_gym.rewards.appearance.scene import BOX, PAGE, PICTURE, TEXT, Items, Scene
 
@@ -80,7 +80,7 @@ class Target:
         return self._recent[page]
 
     def _compare(self, page: Scene) -> Comparison:
-        alignment = align(self.scene, page, self._doubtful)
+        alignment = align(self.scene, page, self.anchors[:, HOLDER], self._doubtful)
         ours, found = self.items, alignment.found
         theirs = alignment.items.take(alignment.partner)
         errors = np.full((len(ours), len(Aspect)), np.nan)
@@ -130,8 +130,8 @@ def _wording(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[float, flo
 def _legibility(ours: Items, theirs: Items) -> Floats:
     """Words too faint to read are not there, unless the target's are as faint."""
     least, enough = np.minimum(_FAINT, ours.contrast / 2), np.minimum(_LEGIBLE, 0.8 * ours.contrast)
-    share: Floats = np.nan_to_num(np.clip((theirs.contrast - least) / (enough - least), 0, 1), nan=1)
-    return share
+    share = np.clip((theirs.contrast - least) / np.maximum(1e-9, enough - least), 0, 1)
+    return np.where(ours.kind == TEXT, share, 1)
 
 
 def _lettering(ours: Items, theirs: Items, recased: Floats, errors: Floats) -> None:

@@ -52,7 +52,7 @@ class Items:
     colour: Floats
     """Of a text's ink, or a box's mean. All colours are CIELAB."""
     contrast: Floats
-    """Of a text's ink with its ground, in levels of 255."""
+    """Of a text's ink or a box's outline with its ground, in levels of 255."""
     font: Floats
     """Size, the length of all its lines, and their number."""
     shape: Floats
@@ -170,7 +170,7 @@ def _boxes(
         weight=strength * _weight((rects[:, 2] - rects[:, 0]) * (rects[:, 3] - rects[:, 1])),
         words=[()] * count,
         colour=colour,
-        contrast=np.full(count, np.nan),
+        contrast=contrast,
         font=np.full((count, 3), np.nan),
         shape=np.full((count, SHAPE), np.nan),
         radius=radii,

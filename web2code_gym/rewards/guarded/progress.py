@@ -40,7 +40,7 @@ def defect_progress(
         terms.append(np.array([[1 - _restored(items, symptoms.missing, page)] for page in pages]))
     if symptoms.added:
         weights.append(np.ones(1))
-        terms.append(np.array([[surplus(items, members, page).sum()] for page in pages]))
+        terms.append(np.array([[_glare(items, members, page)] for page in pages]))
     share = share_mended(np.concatenate(weights), *np.hstack(terms))
     return share and max(share, _COST_OF_WORSENING * share)
 
@@ -53,6 +53,13 @@ def surplus(items: Items, members: Flags, page: Comparison) -> Floats:
         float
     )
     return sums
+
+
+def _glare(items: Items, members: Flags, page: Comparison) -> float:
+    """Weight stops growing at a contrast that is plain to see, yet fading from beyond it is progress too."""
+    extras = page.alignment.items
+    rows = page.alignment.extra[extras_among(items, members, page)]
+    return float(extras.weight[rows] @ (1 + np.nan_to_num(extras.contrast[rows]) / 255))
 
 
 def _restored(items: Items, missing: Flags, page: Comparison) -> float:

@@ -19,6 +19,7 @@ from web2code_gym.rewards.rubric import Rubric
 _SHARE_OF_SIDE_EFFECTS = 0.2
 _COST_OF_EXTRA_BOXES = 0.3
 _MOST_OVERWRITTEN = 0.5
+_DETOUR = 1.1
 _NEARLY_MENDED, _WELL_REBUILT = 0.9, 0.5
 # A sum's last bits must not make a gain out of nothing.
 _DIGITS = 9
@@ -150,9 +151,13 @@ class _Goal:
         """Hiding or overwriting what is broken is no way to mend what lies next to it."""
         items = self.target.items
         lost = start.alignment.found & ~output.alignment.found
-        hidden = (lost | (start.legible - output.legible > _MOST_OVERWRITTEN)) & items.is_content
+        # On the way to its true colour, or while its ground is mended, text can grow fainter.
+        old, new = (each.alignment.items.colour[each.alignment.partner] for each in (start, output))
+        step, left, way = np.linalg.norm([new - old, items.colour - new, items.colour - old], axis=2)
+        fainter = start.legible - output.legible
+        hidden = (lost | (fainter > _MOST_OVERWRITTEN) & (step + left > _DETOUR * way + 2)) & items.is_content
         should_stay = (items.kind == TEXT) & ~self._direct[:, Aspect.WORDS]
-        overwritten = should_stay & (start.right - output.right > _MOST_OVERWRITTEN)
+        overwritten = should_stay & (start.right - output.right - np.maximum(0, fainter) > _MOST_OVERWRITTEN)
         return bool((hidden | overwritten)[self.members].any())
 
     def _side_effects_left(self, errors: list[Floats]) -> float:

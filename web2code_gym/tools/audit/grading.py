@@ -78,6 +78,9 @@ def _style_changes(bench: Bench) -> dict[int, list[tuple[str, str, str]]]:
         bench.browser.inspect(page, _COMPUTED, elements, _BLENDABLE) for page in (broken.workspace, mended)
     )
     operators = {each.operator for each in defects}
+    if "recolour_fill" in operators:
+        # A class such as `badge-warning` sets both colours.
+        operators.add("recolour_text")
 
     def changed(old: dict[str, str], new: dict[str, str]) -> Iterator[tuple[str, str, str]]:
         for name in old:
