@@ -1,7 +1,10 @@
 """The six promises of the guarded reward, on renders."""
 
+from base64 import b64encode
 from itertools import pairwise
 
+import imagecodecs
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +12,8 @@ from samples import SHOP
 from staging import Staged, styled, swapped
 
 from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.rewards.appearance.scene import scene_of
+from web2code_gym.workspace import Workspace
 
 HEADING = "restyle_text", ".hero h1", "font-size: 44px", "font-size: 64px"
 PADDING = "respace", ".row", "gap: 24px; padding: 40px", "gap: 24px; padding: 80px 40px"
@@ -277,6 +282,35 @@ def test_text_may_grow_faint_on_the_way_to_its_colour(browser):
         browser, ("recolour_text", ".hero h1", "h1 { color: #fff }", "h1 { color: #000 }"), html=page
     )
     assert turn.reward(swapped(page, "h1 { color: #fff }", "h1 { color: #999 }")) > 0
+
+
+def test_a_spacer_for_what_is_missing_does_not_mend_the_defect_beside_it(browser):
+    heading = "<h3 style='margin: 0'>Dennis Mugo</h3>"
+    page = (
+        "<!DOCTYPE html><html><head></head><body><div style='display: flex'>"
+        "<i style='margin-left: 20px; width: 60px; height: 20px; background: #345'></i>"
+        f"<div>{heading}<p style='margin: 0'>Lunch is at one</p></div></div></body></html>"
+    )
+    margin = "respace", "i", "margin-left: 20px", "margin-left: 4px"
+    turn = Staged(browser, margin, ("remove", "h3", heading, ""), html=page, together=True)
+    assert turn.reward(swapped(turn.broken, "<p ", "<div style='height: 22px'></div><p ")) <= 0
+
+
+def test_an_invisible_box_on_a_photograph_is_no_item(browser):
+    grain = np.random.default_rng(0).integers(90, 160, (300, 400, 3), np.uint8)
+    photo = f"url(data:image/png;base64,{b64encode(imagecodecs.png_encode(grain)).decode()})"
+    boxes = "<p style='margin: 30px; height: 40px; border: 1px solid {}'></p>"
+    counts = [
+        len(
+            scene_of(
+                browser.render(
+                    Workspace.of_page(f'<div style="padding: 9px; background: {photo}">{inside}</div>')
+                )
+            ).items
+        )
+        for inside in ("", boxes.format("transparent"), boxes.format("#fff; background: #fff"))
+    ]
+    assert counts == [2, 2, 3]
 
 
 SELECTORS = ["html", "body", "*", "h1", ".hero", ".card", ".row", "p", "a", "footer"]

@@ -45,14 +45,14 @@ def draw_task(page: Page, recipe: Recipe, seed: int, browser: Browser) -> Task:
         drawn = Remover(survey, recipe.difficulty, rng, browser).steps()
         lack = "region that fits the window and has a sibling beside it"
     else:
-        drawn = _Drawer(survey, recipe, rng, browser).steps()
+        drawn = Drawer(survey, recipe, rng, browser).steps()
         lack = "defect that " + ("the rest of the page gives away" if recipe.evident else "shows in a render")
     if not (steps := tuple(islice(drawn, recipe.turns))):
         raise PageError(f"The page offers no {lack}.")
     return Task(page, steps)
 
 
-class _Drawer:
+class Drawer:
     def __init__(self, page: Survey, recipe: Recipe, rng: Random, browser: Browser) -> None:
         self._page, self._recipe, self._rng, self._browser = page, recipe, rng, browser
         self._operators = Operators(page, recipe.difficulty)
@@ -67,7 +67,7 @@ class _Drawer:
     def _next_stage(self, sound: Injection) -> Injection | None:
         wanted = self._recipe.difficulty.defect_count(self._rng)
         best, most = None, 0
-        for tried, part in enumerate(islice(self._parts(sound), _PARTS_PER_STEP)):
+        for tried, part in enumerate(islice(self.parts(sound), _PARTS_PER_STEP)):
             broken = self._corrupt(part, sound, wanted)
             if (count := len(broken.defects) - len(sound.defects)) > most:
                 best, most = broken, count
@@ -76,7 +76,7 @@ class _Drawer:
                 break
         return best
 
-    def _parts(self, sound: Injection) -> Iterator[int]:
+    def parts(self, sound: Injection) -> Iterator[int]:
         """Subtrees that fit the window, at random, those without earlier defects first."""
         page, rng = self._page, self._rng
         leaves = sorted(i for i in page.shown if page.layout[i].text or not page.layout[i].children)
@@ -93,23 +93,25 @@ class _Drawer:
         return iter(sorted(parts, key=lambda part: any(page.related(part, index) for index in earlier)))
 
     def _corrupt(self, part: int, sound: Injection, wanted: int) -> Injection:
-        page, rng = self._page, self._rng
-        elements = [index for index in page.subtree(part) if index in page.shown and index in sound.position]
-        start = rng.randint(0, max(0, len(elements) - _MOST_ELEMENTS_CONSIDERED))
-        elements = elements[start : start + _MOST_ELEMENTS_CONSIDERED]
-        broken = sound
-        for operator in rng.sample(list(DIMENSION_OF), len(DIMENSION_OF)):
+        elements, broken = self.elements_of(part, sound), sound
+        for operator in self._rng.sample(list(DIMENSION_OF), len(DIMENSION_OF)):
             for defect in islice(
-                self._candidates(operator, part, elements, sound, broken), _TRIES_PER_OPERATOR
+                self.candidates(operator, part, elements, sound, broken), _TRIES_PER_OPERATOR
             ):
-                if tried := self._with_defect(defect, sound, broken):
+                if tried := self.with_defect(defect, sound, broken):
                     broken = tried
                     break
             if len(broken.defects) - len(sound.defects) == wanted:
                 break
         return broken
 
-    def _candidates(
+    def elements_of(self, part: int, sound: Injection) -> list[int]:
+        page = self._page
+        elements = [index for index in page.subtree(part) if index in page.shown and index in sound.position]
+        start = self._rng.randint(0, max(0, len(elements) - _MOST_ELEMENTS_CONSIDERED))
+        return elements[start : start + _MOST_ELEMENTS_CONSIDERED]
+
+    def candidates(
         self, operator: Operator, part: int, elements: list[int], sound: Injection, broken: Injection
     ) -> Iterator[Candidate]:
         rng, inside = self._rng, self._page.subtree(part)
@@ -125,10 +127,10 @@ class _Drawer:
             way = rng.choice(ways)
             defect = way.pop(rng.randrange(len(way)))
             step = (*broken.defects[len(sound.defects) :], defect)
-            if self._independent(defect, broken.defects) and self._has_own_box(step, sound):
+            if self.independent(defect, broken.defects) and self.has_own_box(step, sound):
                 yield defect
 
-    def _independent(self, new: Candidate, others: tuple[Candidate, ...]) -> bool:
+    def independent(self, new: Candidate, others: tuple[Candidate, ...]) -> bool:
         page = self._page
         dropped = Counter(name for defect in (*others, new) for name in defect.dropped_classes)
         if any(dropped[name] >= page.class_uses[name] for name in new.dropped_classes):
@@ -137,7 +139,9 @@ class _Drawer:
             if any(a.start <= b.end and b.start <= a.end for a in old.edits for b in new.edits):
                 return False
             pairs = [(a, b) for a in old.elements for b in new.elements]
-            if _can_offset(old.operator, new.operator) and any(page.related(a, b) for a, b in pairs):
+            if _can_offset(old.operator, new.operator) and any(
+                page.related(_reach(page, old, a), _reach(page, new, b)) for a, b in pairs
+            ):
                 return False
             if _takes_away(page, old, new) or _takes_away(page, new, old):
                 return False
@@ -146,7 +150,7 @@ class _Drawer:
                 return False
         return True
 
-    def _has_own_box(self, step: tuple[Candidate, ...], sound: Injection) -> bool:
+    def has_own_box(self, step: tuple[Candidate, ...], sound: Injection) -> bool:
         boxes = sound.boxes(step)
         if not boxes or not fits_window(boxes):
             return False
@@ -156,7 +160,7 @@ class _Drawer:
             box.overlap(old).area for old in sound.boxes(sound.defects)
         )
 
-    def _with_defect(self, defect: Candidate, sound: Injection, broken: Injection) -> Injection | None:
+    def with_defect(self, defect: Candidate, sound: Injection, broken: Injection) -> Injection | None:
         page, enough = self._page, self._recipe.difficulty.visible_pixels
         tried = inject(page, (*broken.defects, defect), self._browser)
         if tried is None or visible_pixels(defect, broken, tried) < enough:
@@ -183,6 +187,13 @@ class _Drawer:
 def _can_offset(one: Operator, other: Operator) -> bool:
     """If two defects move the same things, mending either alone can look worse than mending none."""
     return DIMENSION_OF[one] == DIMENSION_OF[other] or {one, other} <= _MOVING
+
+
+def _reach(page: Survey, defect: Candidate, index: int) -> int:
+    """A cell that goes, or changes places, lays its whole table out anew."""
+    if defect.operator in ("remove", "reorder") and page.layout[index].tag in ("td", "th"):
+        return next((i for i in ancestors(page.layout, index) if page.layout[i].tag == "table"), index)
+    return index
 
 
 def _takes_away(page: Survey, removal: Candidate, other: Candidate) -> bool:

@@ -10,6 +10,7 @@ _SAMPLES_PER_SIDE = 9
 _SAMPLES_PER_CELL, _SAMPLES_PER_PICTURE_CELL = 3, 12
 _SHARP = 24
 _RIM = 4
+_ABOVE_GRAIN = 4
 
 
 @kernel
@@ -47,6 +48,9 @@ def read_outlines(pixels: Pixels, rects: Indexes, radii: Floats) -> tuple[Floats
                 far_y, far_x = min(max(y + 2 * dy, 0), height - 1), min(max(x + 2 * dx, 0), width - 1)
                 near_y, near_x = min(max(y + dy, 0), height - 1), min(max(x + dx, 0), width - 1)
                 steps[sample] = max(gap(pixels, y, x, near_y, near_x), gap(pixels, y, x, far_y, far_x))
+                # On a photograph, any line through it has some contrast.
+                grain = min(_grain(pixels, y, x, dy, dx), _grain(pixels, y, x, -dy, -dx))
+                steps[sample] *= steps[sample] > _ABOVE_GRAIN * grain
                 for channel in range(3):
                     colours[i, side, 0, channel] += pixels[y, x, channel] / _SAMPLES_PER_SIDE
                     colours[i, side, 1, channel] += pixels[near_y, near_x, channel] / _SAMPLES_PER_SIDE
@@ -55,6 +59,14 @@ def read_outlines(pixels: Pixels, rects: Indexes, radii: Floats) -> tuple[Floats
             if not straight and stop - first < max(right - left, bottom - top) - _RIM:
                 colours[i, side] = np.nan
     return contrast, colours
+
+
+@kernel
+def _grain(pixels: Pixels, y: int, x: int, dy: int, dx: int) -> int:
+    """How much pixels differ a little way from (y, x), in one direction."""
+    last_y, last_x = pixels.shape[0] - 1, pixels.shape[1] - 1
+    near_y, near_x = min(max(y + 2 * dy, 0), last_y), min(max(x + 2 * dx, 0), last_x)
+    return gap(pixels, near_y, near_x, min(max(y + 4 * dy, 0), last_y), min(max(x + 4 * dx, 0), last_x))
 
 
 @kernel

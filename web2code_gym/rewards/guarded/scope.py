@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from web2code_gym.corruption.task import Operator
+from web2code_gym.rewards.appearance.anchors import ABOVE, LEFT
 from web2code_gym.rewards.appearance.comparison import PLACE, SIZE, TYPE, Aspect, Comparison, Target
 from web2code_gym.rewards.appearance.fidelity import extras_among
 from web2code_gym.rewards.appearance.kernel import Flags
@@ -46,7 +47,11 @@ def find_symptoms(
     """Each defect comes with the target's items that lie within its elements."""
     errors, missing = np.nan_to_num(broken.errors), ~broken.alignment.found
     claimed = np.any([members for _, members in defects], axis=0)
-    owns = [_own_errors(target, operator, members) & (errors > 0) for operator, members in defects]
+    removed = missing & np.any([members & (operator == "remove") for operator, members in defects], axis=0)
+    # What closes up to a gap moves because of the removal, and a spacer would put it back.
+    shown = errors > 0
+    shown[:, PLACE] &= ~np.append(removed, False)[target.anchors[:, [LEFT, ABOVE]]]
+    owns = [_own_errors(target, operator, members) & shown for operator, members in defects]
     unexplained = (errors > 0) & ~np.logical_or.reduce(owns)
     ranks = [members * _MAKES_VANISH.get(operator, 0) for operator, members in defects]
     likeliest = np.max(ranks, axis=0)
@@ -56,7 +61,8 @@ def find_symptoms(
         if operator == "remove" and not gone.any():
             # Of identical twins, the one that is found missing need not be the one that was removed.
             gone = missing & ~claimed
-        added = operator != "remove" and bool(extras_among(target.items, members, broken).any())
+        may_add = operator == "recolour_fill" or gone.any() or errors[own].sum() < _LEAST_ERROR
+        added = bool(may_add and operator != "remove" and extras_among(target.items, members, broken).any())
         # A line height shows as a gap, and a wrapper's rounded corners as colour on what it holds.
         nearby = _own_errors(target, "respace", members) | members[:, None]
         for choice in (own, nearby & unexplained, nearby & (errors > 0), unexplained, errors > 0):
