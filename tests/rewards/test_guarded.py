@@ -313,6 +313,20 @@ def test_an_invisible_box_on_a_photograph_is_no_item(browser):
     assert counts == [2, 2, 3]
 
 
+def test_what_a_partial_repair_pushes_under_a_fixed_bar_is_not_lost(browser):
+    def rows(*words):
+        return "".join(f"<p style='margin: 0; height: 40px'>{each}</p>" for each in words)
+
+    region = f"<nav>{rows('Home', 'Forms', 'Tables', 'Charts')}</nav>"
+    bar = "<div style='position: fixed; top: 85px; width: 300px; height: 40px; background: #234'></div>"
+    rest = rows("Extras", "Menu", "Landing", "Pricing")
+    page = f"<!DOCTYPE html><html><head></head><body>{bar}{region}{rest}</body></html>"
+    turn = Staged(browser, ("remove", "nav", region, ""), html=page, kind="macro")
+    half = swapped(page, rows("Tables", "Charts"), "")
+    assert turn.reward(half) > 0.3
+    assert turn.reward(swapped(half, "Pricing", "")) < turn.reward(half) - 0.3
+
+
 SELECTORS = ["html", "body", "*", "h1", ".hero", ".card", ".row", "p", "a", "footer"]
 STYLES = [
     "display: none",

@@ -1,9 +1,12 @@
 """What got worse between a turn's start and its output, in units that don't depend on the page's size."""
 
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 
+from web2code_gym.rewards.appearance.alignment import Alignment
 from web2code_gym.rewards.appearance.comparison import PLACE, SIZE, TYPE, Aspect, Comparison
 from web2code_gym.rewards.appearance.kernel import Flags, Floats
 from web2code_gym.rewards.appearance.scene import Items
@@ -17,6 +20,7 @@ _COSTS[[Aspect.BORDER, Aspect.CORNERS, Aspect.LINES, Aspect.MARKS]] = 0.05, 0.05
 # An edge that moves is no easier to see for the area behind it.
 _MOST_WEIGHT_OF_AN_EDGE = 2.0
 _BOX_COST = 0.5
+_MOST_SHIFTS, _MOST_BARS = 8, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +37,48 @@ def measured_errors(start: Comparison, output: Comparison) -> tuple[Floats, Floa
     return before, np.where(np.isnan(output.errors), before, output.errors)
 
 
-def harm(items: Items, start: Comparison, output: Comparison) -> Harm:
+def harm(items: Items, start: Comparison, output: Comparison, removed: Flags | None = None) -> Harm:
+    """`removed` marks the items that the turn's defects took away."""
     before, after = measured_errors(start, output)
     weight = np.repeat(items.weight[:, None], len(Aspect), axis=1)
     weight[:, GEOMETRY] = np.minimum(weight[:, GEOMETRY], _MOST_WEIGHT_OF_AN_EDGE)
-    was_there: Flags = start.alignment.found
+    was_there: Flags = start.alignment.found & ~_passing_under(items, start.alignment, output.alignment)
     changed = weight * _COSTS * np.maximum(0, after - before) * was_there[:, None]
-    lost = _cost_of_items(items) * (was_there & ~output.alignment.found)
-    return Harm(changed, lost, max(0.0, _extra(output) - _extra(start)))
+    lost = was_there & ~output.alignment.found
+    if removed is not None and (lost & removed).any():
+        # A twin or a stranger can stand in for a removed item. Nothing is lost while that one is there.
+        old, new = _looks(start.alignment), _looks(output.alignment)
+        count, left = Counter(old), Counter(new)
+        for row in np.flatnonzero(lost & removed):
+            look = old[start.alignment.partner[row]]
+            lost[row] = left[look] < count[look]
+    return Harm(changed, _cost_of_items(items) * lost, max(0.0, _extra(output) - _extra(start)))
+
+
+def _looks(page: Alignment) -> list[Hashable]:
+    sizes = (page.items.rect[:, 2:] - page.items.rect[:, :2]).round().tolist()
+    return [(words, *size) for words, size in zip(page.items.words, sizes, strict=True)]
+
+
+def _passing_under(items: Items, start: Alignment, output: Alignment) -> Flags:
+    """Items that a partial repair moves part of the way back, to just beneath a bar that stays put."""
+    passing = np.zeros(len(items), bool)
+    was, now = (each.items.rect[each.partner, 1] - items.rect[:, 1] for each in (start, output))
+    both, rects = start.found & output.found, items.rect
+    on_the_way = both & (was * now > 0) & (np.abs(now) < np.abs(was) - 1)
+    bars = rects[both & ~items.is_content & (np.abs(was) < 1) & (np.abs(now) < 1)]
+    for shift in np.unique(was[on_the_way].round())[:_MOST_SHIFTS]:
+        rows = start.found & (was.round() == shift)
+        by = np.median(now[rows & on_the_way])
+        covered = _overlaps(rects[rows] + [0, by, 0, by], bars) & ~_overlaps(rects[rows], bars)
+        passing[rows] = covered.any(axis=1) & ~(on_the_way[rows] & (np.abs(now[rows] - by) < 1))
+    return passing
+
+
+def _overlaps(rects: Floats, others: Floats) -> Flags:
+    one, other = rects[:, None], others[None, :_MOST_BARS]
+    overlap: Flags = ((one[..., :2] < other[..., 2:]) & (other[..., :2] < one[..., 2:])).all(axis=2)
+    return overlap
 
 
 def _extra(page: Comparison) -> float:

@@ -79,7 +79,8 @@ class _Goal:
         self._defects, self.broken, self._golden = defects, broken, golden
         self.members: Flags = np.logical_or.reduce([members for _, members in defects])
         removed = [members for operator, members in defects if operator == "remove"]
-        self.target = Target(scene, np.any(removed, axis=0) if removed else None)
+        self._removed: Flags | None = np.any(removed, axis=0) if removed else None
+        self.target = Target(scene, self._removed)
         self.compare = self.target.compare
         caused = self.compare(broken)
         self._symptoms = find_symptoms(self.target, defects, caused)
@@ -114,7 +115,7 @@ class _Goal:
             return True
         same = np.isclose(broken.errors, start.errors, atol=1e-3, equal_nan=True)
         earlier: Flags = np.logical_or.reduce(~same, axis=1)
-        done = harm(items, start, output)
+        done = harm(items, start, output, self._removed)
         harmed = done.changed.any(axis=1) | (done.lost > 0)
         repaired = (self._direct | self._side_effects).any(axis=1) | self._missing
         if done.added:
@@ -127,7 +128,7 @@ class _Goal:
         items = self.target.items
         pages = [self.compare(each) for each in (broken, start, output)]
         errors = [np.nan_to_num(pages[0].errors), *measured_errors(*pages[1:])]
-        done = harm(items, *pages[1:])
+        done = harm(items, pages[1], pages[2], self._removed)
         changed, added = done.changed * ~self._direct, done.added
         if (changed.any() or added) and self._golden.scene.picture != self.target.scene.picture:
             changed, added = self._excused(changed, added, errors[2], (broken, start, output))
@@ -139,7 +140,7 @@ class _Goal:
         progress = float(np.mean([each for each in shares if each is not None] or [0.0]))
         if progress > 0:
             progress *= 1 - _SHARE_OF_SIDE_EFFECTS * self._side_effects_left(errors)
-            progress *= not self._spoils_a_target(*pages[1:])
+            progress *= not self._spoils_a_target(done.lost > 0, *pages[1:])
         damage = changed.sum() + done.lost.sum() + self._cost_of_additions(added, done, *pages[1:])
         return GuardedScore(progress, float(damage), self.dimensions(output))
 
@@ -147,16 +148,15 @@ class _Goal:
         chosen = self.members | self._direct.any(axis=1) | self._missing
         return rubric(self.target.items, chosen, self.compare(page))
 
-    def _spoils_a_target(self, start: Comparison, output: Comparison) -> bool:
+    def _spoils_a_target(self, lost: Flags, start: Comparison, output: Comparison) -> bool:
         """Hiding or overwriting what is broken is no way to mend what lies next to it."""
         items = self.target.items
-        lost = start.alignment.found & ~output.alignment.found
         # On the way to its true colour, or while its ground is mended, text can grow fainter.
         old, new = (each.alignment.items.colour[each.alignment.partner] for each in (start, output))
         step, left, way = np.linalg.norm([new - old, items.colour - new, items.colour - old], axis=2)
-        fainter = start.legible - output.legible
+        fainter = (start.legible - output.legible) * output.alignment.found
         hidden = (lost | (fainter > _MOST_OVERWRITTEN) & (step + left > _DETOUR * way + 2)) & items.is_content
-        should_stay = (items.kind == TEXT) & ~self._direct[:, Aspect.WORDS]
+        should_stay = (items.kind == TEXT) & output.alignment.found & ~self._direct[:, Aspect.WORDS]
         overwritten = should_stay & (start.right - output.right - np.maximum(0, fainter) > _MOST_OVERWRITTEN)
         return bool((hidden | overwritten)[self.members].any())
 
