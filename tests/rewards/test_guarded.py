@@ -327,6 +327,20 @@ def test_what_a_partial_repair_pushes_under_a_fixed_bar_is_not_lost(browser):
     assert turn.reward(swapped(half, "Pricing", "")) < turn.reward(half) - 0.3
 
 
+def test_a_copy_does_not_pass_for_the_twin_that_a_later_turn_lacks(browser):
+    feet = [f"<p id={name} style='height: 60px'>View profile</p>" for name in "ab"]
+    cards = "".join(
+        f"<div style='width: 200px'><h2>{name}</h2>{foot}</div>"
+        for name, foot in zip(("Ann", "Bo"), feet, strict=True)
+    )
+    page = f"<!DOCTYPE html><html><head></head><body><main style='display: flex'>{cards}</main></body></html>"
+    turn = Staged(
+        browser, ("remove", "#a", feet[0], ""), ("remove", "#b", feet[1], ""), html=page, kind="macro"
+    )
+    assert turn.reward(swapped(turn.sound, feet[1], feet[1] * 2)) < 0.5
+    assert turn.reward(page.replace("60px", "61px")) == 1
+
+
 SELECTORS = ["html", "body", "*", "h1", ".hero", ".card", ".row", "p", "a", "footer"]
 STYLES = [
     "display: none",

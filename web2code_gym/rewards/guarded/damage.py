@@ -77,7 +77,8 @@ def _passing_under(items: Items, start: Alignment, output: Alignment) -> Flags:
 
 def _overlaps(rects: Floats, others: Floats) -> Flags:
     one, other = rects[:, None], others[None, :_MOST_BARS]
-    overlap: Flags = ((one[..., :2] < other[..., 2:]) & (other[..., :2] < one[..., 2:])).all(axis=2)
+    along = (one[..., :2] < other[..., 2:]) & (other[..., :2] < one[..., 2:])
+    overlap: Flags = along[..., 0] & along[..., 1]
     return overlap
 
 

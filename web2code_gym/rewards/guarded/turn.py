@@ -20,6 +20,7 @@ _SHARE_OF_SIDE_EFFECTS = 0.2
 _COST_OF_EXTRA_BOXES = 0.3
 _MOST_OVERWRITTEN = 0.5
 _DETOUR = 1.1
+_ASTRAY = 32
 _NEARLY_MENDED, _WELL_REBUILT = 0.9, 0.5
 # A sum's last bits must not make a gain out of nothing.
 _DIGITS = 9
@@ -200,7 +201,11 @@ class _Goal:
             reached := self._direct & known[:, None] & (after.errors[rows] == 0) & (before.errors[rows] > 0)
         ).any():
             errors[reached & (golden.compare(pages[0]).errors[rows] > 0)] = 0
-        faked = golden.items.weight * np.maximum(0, after.wrong - before.wrong) * ~before.alignment.found
+        # A copy in the wrong place is not the twin that another turn took away.
+        placed = after.alignment
+        apart = np.abs(placed.items.rect[placed.partner, :2] - placed.expected[:, :2]).sum(axis=1)
+        astray = np.clip(apart / _ASTRAY - 1, 0, 1) * placed.found
+        faked = golden.items.weight * np.maximum(astray, after.wrong - before.wrong) * ~before.alignment.found
         return changed, min(added, done.added + float(faked[~np.isin(np.arange(len(faked)), rows)].sum()))
 
     def _rows_on_golden(self) -> Indexes:
