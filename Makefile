@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 SERVER := .venv/installed-server
+TESTED := dev,ray,rllib,serve,trl
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
 .PHONY: demo test lint setup tools constraints
@@ -12,7 +13,7 @@ demo: tools
 test: tools $(SERVER)
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
 
-lint: $(INSTALLED)
+lint: $(SERVER)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -27,7 +28,7 @@ tools: $(INSTALLED)
 
 constraints:
 	$(PYTHON) -m venv --clear build/constraints
-	build/constraints/bin/python $(PIP_INSTALL) --editable ".[dev,ray,serve]" "$$(grep ^torch== constraints.txt)"
+	build/constraints/bin/python $(PIP_INSTALL) --editable ".[$(TESTED)]" "$$(grep ^torch== constraints.txt)"
 	sed -n 1p constraints.txt > build/constraints.txt
 	build/constraints/bin/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' >> build/constraints.txt
 	mv build/constraints.txt constraints.txt
@@ -38,7 +39,7 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 
 # torch and a small model, which only the tests need. Compiling all of torch would double the time.
 $(SERVER): $(INSTALLED)
-	$(BIN)/python $(PIP_INSTALL) --no-compile --constraint constraints.txt --editable ".[dev,ray,serve]"
+	$(BIN)/python $(PIP_INSTALL) --no-compile --constraint constraints.txt --editable ".[$(TESTED)]"
 	$(BIN)/python tests/models/small_model.py
 	@touch $@
 

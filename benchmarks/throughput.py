@@ -16,7 +16,7 @@ from web2code_gym.training.policies.built_in import random
 from web2code_gym.training.rollouts.running import roll_out
 
 TARGET = 0.85
-SLOW_SECONDS, IN_FLIGHT, EPISODES_A_WORKER = 2.0, 64, 168
+SLOW_SECONDS, IN_FLIGHT, EPISODES_A_WORKER = 2.0, 64, 42
 
 
 def steps_a_second(config: RunConfig, delay: float) -> float:

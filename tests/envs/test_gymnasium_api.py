@@ -1,4 +1,4 @@
-"""CI runs this file on the oldest supported Gymnasium too."""
+"""CI runs this file on the latest Gymnasium too."""
 
 import subprocess
 import sys

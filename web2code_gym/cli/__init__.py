@@ -12,6 +12,7 @@ from web2code_gym.cli.export import export
 from web2code_gym.cli.output import with_plain_errors
 from web2code_gym.cli.report import report
 from web2code_gym.cli.rescore import rescore
+from web2code_gym.cli.train import train
 
 app = typer.Typer(
     help="Environments that train front-end coding agents.",
@@ -28,3 +29,4 @@ app.command()(with_plain_errors(report))
 app.command()(with_plain_errors(rescore))
 app.command()(with_plain_errors(export))
 app.command()(with_plain_errors(experiment))
+app.command()(with_plain_errors(train))

@@ -11,6 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from web2code_gym.cli.output import console
 
 if TYPE_CHECKING:
+    from web2code_gym.tools.report.estimates import Estimate
     from web2code_gym.tools.report.summary import Summary
     from web2code_gym.training.rollouts.running import Watcher
 
@@ -77,11 +78,13 @@ def watching() -> Iterator["Watcher"]:
         raise typer.Exit(130) from None
 
 
+def with_interval(each: "Estimate") -> str:
+    return f"{each.mean:.3f}" + ("" if each.low is None else f" ({each.low:.3f} to {each.high:.3f})")
+
+
 def show(summary: "Summary", name: str = "") -> None:
     figures = [f"{summary.episodes} episodes", f"{summary.errors} errors"]
-    for measure, each in summary.overall.items():
-        interval = "" if each.low is None else f" ({each.low:.3f} to {each.high:.3f})"
-        figures.append(f"{measure} {each.mean:.3f}{interval}")
+    figures += [f"{measure} {with_interval(each)}" for measure, each in summary.overall.items()]
     console().print(f"{name}: " * bool(name) + ", ".join(figures))
     if overflows := summary.outcomes["overflow"]:
         console().print(f"{overflows} prompts did not fit the context. Try --set env.excerpt=4000.")

@@ -25,6 +25,8 @@ class Tasks(Protocol):
     endless: bool
     """Whether every index names a task."""
 
+    def page(self, index: int) -> Page: ...
+
     def task(self, index: int, browser: Browser) -> Task: ...
 
 
@@ -73,8 +75,11 @@ class _Generated:
         self.endless = split == "train"
         self._split, self._draws = split, _Draws(recipe)
 
+    def page(self, index: int) -> Page:
+        return generate_page(index, self._split)
+
     def task(self, index: int, browser: Browser) -> Task:
-        return self._draws.task(generate_page(index, self._split), 0, browser)
+        return self._draws.task(self.page(index), 0, browser)
 
 
 class _Stored:
@@ -84,9 +89,11 @@ class _Stored:
         self.count: int | None = len(self._tasks)
         self.endless = False
 
+    def page(self, index: int) -> Page:
+        return self._task_set.load(self._tasks[index][0])
+
     def task(self, index: int, browser: Browser) -> Task:
-        page, steps = self._tasks[index]
-        return Task(self._task_set.load(page), steps[: self._turns])
+        return Task(self.page(index), self._tasks[index][1][: self._turns])
 
 
 class _Redrawn:
@@ -97,6 +104,9 @@ class _Redrawn:
         self._pages = [page for page in pages for _ in page.trajectories]
         self.count: int | None = len(self._pages)
         self.endless = pages[0].split == "train"
+
+    def page(self, index: int) -> Page:
+        return self._task_set.load(self._pages[index % len(self._pages)])
 
     def task(self, index: int, browser: Browser) -> Task:
         seed = seeded("redrawn", self._task_set.manifest.seed, index).getrandbits(63)

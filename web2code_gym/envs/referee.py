@@ -84,7 +84,7 @@ class Referee:
         return None
 
     def observe(self, state: State, feedback: str) -> Observation:
-        page, box = self._located(state)
+        page, box = self.located(state)
         shown = pictures(page, box, self._reference(state) if self._settings.reference else None)
         assets = assets_used(state) if self._kind == "macro" else []
         most = self._settings.excerpt
@@ -94,9 +94,9 @@ class Referee:
 
     def review(self, state: State) -> Observation:
         """The pictures alone, for people: with the target, even if the policy is not shown it."""
-        return pictures(*self._located(state), self._reference(state))
+        return pictures(*self.located(state), self._reference(state))
 
-    def _located(self, state: State) -> tuple[Snapshot, Box]:
+    def located(self, state: State) -> tuple[Snapshot, Box]:
         page = self.renders.own(state.current)
         return page, follow_box(
             state.step, self.renders.true(state.sound), self.renders.true(state.broken), page

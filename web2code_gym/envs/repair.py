@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
-from cachetools import LRUCache
 
-from web2code_gym.browser import Browser, Pixels
+from web2code_gym.browser import Browser
+from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.sources import ENDLESS
-from web2code_gym.corruption.task import Kind, Task
+from web2code_gym.corruption.task import Kind
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.observation import Observation, observation_space
 from web2code_gym.envs.referee import Referee
 from web2code_gym.envs.settings import Settings
+from web2code_gym.envs.shelf import Shelf
 from web2code_gym.envs.state import State
 from web2code_gym.envs.text_space import UnicodeText
 from web2code_gym.envs.timing import Stopwatch
@@ -36,8 +37,8 @@ class RepairEnv(gymnasium.Env[Observation, str]):
         self.render_mode = settings.render_mode
         self.observation_space = observation_space(self.kind, bool(settings.caption), bool(settings.excerpt))
         self.action_space = UnicodeText(MAX_PATCH_BYTES)
-        self._tasks = settings.open_tasks(self.kind, TaskSet(settings.tasks) if settings.tasks else None)
-        self._drawn: LRUCache[int, Task] = LRUCache(_TASKS_REMEMBERED)
+        task_set = TaskSet(settings.tasks) if settings.tasks else None
+        self._shelf = Shelf(self.kind, settings, task_set, _TASKS_REMEMBERED)
         self.browser = Browser()
         self.referee = Referee(self.kind, settings, self.browser)
         self._state: State | None = None
@@ -46,24 +47,24 @@ class RepairEnv(gymnasium.Env[Observation, str]):
     @property
     def num_tasks(self) -> int | None:
         """None for generated training tasks, which have no end."""
-        return self._tasks.count
+        return self._shelf.source().count
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         options = options or {}
-        if unknown := options.keys() - {"task", "turn"}:
-            raise ValueError(f"Unknown option {min(unknown)!r}. There are: task, turn.")
-        count = ENDLESS if self._tasks.endless else self._tasks.count or 0
+        if unknown := options.keys() - {"task", "turn", "difficulty"}:
+            raise ValueError(f"Unknown option {min(unknown)!r}. There are: task, turn, difficulty.")
+        difficulty = Difficulty.parse(options["difficulty"]) if "difficulty" in options else None
+        tasks = self._shelf.source(difficulty)
+        count = ENDLESS if tasks.endless else tasks.count or 0
         index = (
             _picked("task", options["task"], count)
             if "task" in options
             else int(self.np_random.integers(count))
         )
-        if index not in self._drawn:
-            self._drawn[index] = self._tasks.task(index, self.browser)
-        task = self._drawn[index]
+        task = self._shelf.task(index, self.browser, difficulty)
         state = State.at_turn(task, index, _picked("turn", options.get("turn", 0), len(task.steps)))
         self.referee.renders.forget()
         self.referee.prepare(state)
@@ -85,7 +86,7 @@ class RepairEnv(gymnasium.Env[Observation, str]):
         info = {**_whereabouts(state), **outcome.info, "timings": watch.timings}
         return observation, outcome.reward, self._ended, False, info
 
-    def render(self) -> Pixels | None:
+    def render(self) -> Any:
         return self.referee.observe(self.state(), "")["screenshot"] if self.render_mode else None
 
     def close(self) -> None:

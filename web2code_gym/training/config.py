@@ -95,16 +95,8 @@ class RunConfig(Section):
 
     def settings(self) -> Settings:
         """Evaluates on the test pages, if there are any."""
-        arguments = dict(self.env)
-        # Other nodes don't have this process's variables.
-        key = {"api_key": os.getenv("OPENAI_API_KEY", "")}
-        arguments |= {name: key | self.env[name] for name in _WITH_ENDPOINT if _is_endpoint(self.env, name)}
-        try:
-            refuse_unknown(arguments, Settings.model_fields)
-            settings = Settings.of(self.kind, arguments)
-        except ValueError as error:
-            raise ConfigError(f"env: {error}") from None
-        if "split" in arguments:
+        settings = env_settings(self.kind, self.env)
+        if "split" in self.env:
             return settings
         held_out = not settings.tasks or TaskSet(settings.tasks).has_test_pages
         return settings.model_copy(update={"split": "test" if held_out else "train"})
@@ -125,6 +117,18 @@ class RunConfig(Section):
         stored = self.model_dump(mode="json", exclude={"env": True, **secrets})
         stored["sampling"]["temperature"] = self.temperature
         return stored | {"env": env}
+
+
+def env_settings(kind: Kind, env: dict[str, Any]) -> Settings:
+    # Other nodes don't have this process's variables.
+    key = {"api_key": os.getenv("OPENAI_API_KEY", "")}
+    try:
+        refuse_unknown(env, Settings.model_fields)
+        return Settings.of(
+            kind, env | {name: key | env[name] for name in _WITH_ENDPOINT if _is_endpoint(env, name)}
+        )
+    except ValueError as error:
+        raise ConfigError(f"env: {error}") from None
 
 
 def _is_endpoint(env: dict[str, Any], name: str) -> bool:

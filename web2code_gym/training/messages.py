@@ -39,6 +39,7 @@ class Prompting(Section):
     max_pixels: int = Field(default=len(_PICTURES) * _WINDOW.area, ge=len(_PICTURES) * 16_384)
     crop: NonNegativeInt | None = None
     history: Literal["none", "text", "full"] = "none"
+    blank: bool = False
 
 
 def chat_messages(
@@ -101,7 +102,8 @@ def _pictures(observation: Observation, style: Prompting) -> list[Part]:
     notes += [f"at {scale:.0%} of its size"] * (scale < 1)
     parts: list[Part] = []
     for name, pixels, box in shown:
-        picture = boxed(observation[pixels], observation[box]).crop((part.x, part.y, part.right, part.bottom))
+        drawn = np.full_like(observation[pixels], 255) if style.blank else observation[pixels]
+        picture = boxed(drawn, observation[box]).crop((part.x, part.y, part.right, part.bottom))
         size = max(1, int(part.width * scale)), max(1, int(part.height * scale))
         small = np.asarray(picture.resize(size, Image.Resampling.HAMMING))
         parts += f"{name}, {', '.join(notes)}:", bytes(imagecodecs.png_encode(small, level=1, filter=_UP))

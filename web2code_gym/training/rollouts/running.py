@@ -14,7 +14,7 @@ from web2code_gym.corruption.sources import ENDLESS, Tasks
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.models.sampling import Answer, Sampler
 from web2code_gym.seeding import seeded
-from web2code_gym.training.config import RunConfig
+from web2code_gym.training.config import Resources, RunConfig
 from web2code_gym.training.extras import require
 from web2code_gym.training.messages import openai_messages
 from web2code_gym.training.policies.batching import BatchedPolicy
@@ -65,7 +65,7 @@ def roll_out(
         missing = [number for number in wanted if number not in log.finished]
         watcher.begin(len(wanted) - len(missing), len(wanted))
         if missing:
-            workers = _workers(config, brief, stack)
+            workers = start_workers(Worker, config.resources, brief, stack)
             engines = [] if policy else _engines(config, stack)
             groups = _groups(config, tasks, missing)
             asyncio.run(_play(config, workers, engines, policy, log, groups, watcher.ended))
@@ -85,15 +85,15 @@ def _groups(config: RunConfig, tasks: Tasks, episodes: list[int]) -> Iterator[Gr
         yield Group(task, tuple(members))
 
 
-def _workers(config: RunConfig, brief: Brief, stack: ExitStack) -> list[Call]:
-    count, address = config.resources.workers, config.resources.address
+def start_workers(kind: type[Worker], resources: Resources, brief: Brief, stack: ExitStack) -> list[Call]:
+    count, address = resources.workers, resources.address
     if not count:
-        return [stack.enter_context(in_thread(stack.enter_context(closing(Worker(brief)))))]
+        return [stack.enter_context(in_thread(stack.enter_context(closing(kind(brief)))))]
     stack.enter_context(cluster.connected(address, count))
     cluster.check_room("CPU", count)
     brief = cluster.shipped(brief) if address else brief
     placement = {"num_cpus": 1, "scheduling_strategy": "SPREAD"}
-    return [stack.enter_context(cluster.in_actor(Worker, brief, **placement)) for _ in range(count)]
+    return [stack.enter_context(cluster.in_actor(kind, brief, **placement)) for _ in range(count)]
 
 
 def _engines(config: RunConfig, stack: ExitStack) -> list[Call]:

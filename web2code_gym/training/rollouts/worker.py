@@ -4,16 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from cachetools import LRUCache
-
 from web2code_gym.browser import Browser
 from web2code_gym.browser.browser import SITES_PER_TAB
 from web2code_gym.corruption.rebasing import edits_between
-from web2code_gym.corruption.task import Kind, Task
+from web2code_gym.corruption.task import Kind
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.outline import boxed
 from web2code_gym.envs.referee import Referee
 from web2code_gym.envs.settings import Settings
+from web2code_gym.envs.shelf import Shelf
 from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PatchError
@@ -90,8 +89,7 @@ class Worker:
         episodes = min(brief.episodes, _MOST_EPISODES_KEPT)
         self._brief, self._browser = brief, Browser(sites=SITES_PER_TAB * episodes)
         self._referee = Referee(brief.kind, brief.settings, self._browser, episodes)
-        self._source = brief.settings.open_tasks(brief.kind, brief.task_set)
-        self._tasks: LRUCache[int, Task] = LRUCache(episodes)
+        self._shelf = Shelf(brief.kind, brief.settings, brief.task_set, episodes)
 
     def close(self) -> None:
         self._browser.close()
@@ -105,7 +103,7 @@ class Worker:
         return Machine(self._browser.about().version, content_hash([repr(boxes).encode()])[:8])
 
     def begin(self, task: int) -> View:
-        state = State.at_turn(self._task(task), task, 0)
+        state = State.at_turn(self._shelf.task(task, self._browser), task, 0)
         self._referee.prepare(state)
         return self._view(state, "")
 
@@ -120,13 +118,8 @@ class Worker:
         patch = _patch(state.current.html, outcome.state.current.html)
         return Played(outcome.reward, outcome.feedback, outcome.info, timings, patch, pictures, view)
 
-    def _task(self, index: int) -> Task:
-        if index not in self._tasks:
-            self._tasks[index] = self._source.task(index, self._browser)
-        return self._tasks[index]
-
     def _state(self, at: Position) -> State:
-        task = self._task(at.task)
+        task = self._shelf.task(at.task, self._browser)
         start, current = (task.page.workspace.with_files(each) for each in (at.start, at.current))
         return State(task, at.task, at.turn, start, current, at.attempt, at.paid)
 

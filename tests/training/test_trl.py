@@ -1,0 +1,157 @@
+"""Every TRL trainer, for real, on a tiny model."""
+
+import asyncio
+import json
+import runpy
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+import torch
+import yaml
+from running import web2code
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from training import tiny_model
+from transformers import AutoProcessor, Qwen3VLForConditionalGeneration
+
+from web2code_gym import BrowserError
+from web2code_gym.training.rollouts.examiner import Examiner
+from web2code_gym.training.trl import TrlTasks
+
+ENV = {"excerpt": 200, "turns": 2}
+PROCESSOR = cache(tiny_model.processor)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return tiny_model.save_model(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(autouse=True)
+def _tiny_processor(monkeypatch):
+    torch.set_num_threads(1)
+    monkeypatch.setattr(AutoProcessor, "from_pretrained", lambda *_, **__: PROCESSOR())
+
+
+@pytest.fixture(scope="module")
+def tasks(shop_tasks):
+    with TrlTasks(env={"tasks": shop_tasks, **ENV}) as opened:
+        yield opened
+
+
+def oracle_of(tasks, row):
+    return tasks.dataset("sft")[row]["completion"][0]["content"][0]["text"]
+
+
+def tool_call(patch):
+    call = json.dumps({"name": "submit_patch", "arguments": {"patch": patch}})
+    return f"<tool_call>\n{call}\n</tool_call>"
+
+
+@pytest.fixture
+def script(monkeypatch):
+    """Random weights never write a patch, so they would all earn the same. Sampling alone is replaced."""
+
+    def answer_with(*texts):
+        def generate(self, input_ids, **_):
+            tokenizer = PROCESSOR().tokenizer
+            said = [f"{texts[row % len(texts)]}<|im_end|>" for row in range(len(input_ids))]
+            ids = tokenizer(said, padding=True, padding_side="right", return_tensors="pt")["input_ids"]
+            return torch.cat([input_ids, ids], 1)
+
+        monkeypatch.setattr(Qwen3VLForConditionalGeneration, "generate", generate)
+
+    return answer_with
+
+
+def train(out, model, shop_tasks, method, *sets, **more):
+    trl = {"per_device_train_batch_size": 2, "learning_rate": 0.01, "optim": "sgd"}
+    if method != "sft":
+        trl |= {"num_generations": 2, "max_completion_length": 5000}
+    recipe = {"version": 1, "method": method, "model": str(model), "steps": 1, "trl": trl, **more}
+    file = out.with_suffix(".yaml")
+    file.write_text(yaml.safe_dump({"env": {"tasks": str(shop_tasks), **ENV}, **recipe}))
+    return web2code("train", file, "--out", out, *(part for each in sets for part in ("--set", each)))
+
+
+def moved(model, out):
+    before, after = (load_file(each / "model.safetensors") for each in (model, out / "model"))
+    return torch.cat([(after[name] - before[name]).flatten() for name in sorted(before)])
+
+
+def logged(out):
+    events = EventAccumulator(str(next(out.glob("runs/*")))).Reload()
+    return {tag.removeprefix("train/"): events.Scalars(tag)[-1].value for tag in events.Tags()["scalars"]}
+
+
+@pytest.mark.parametrize("method", ["sft", "grpo", "grpo-episodes"])
+def test_weights_change_and_the_pixels_reach_the_loss(model, shop_tasks, tasks, tmp_path, script, method):
+    oracle = oracle_of(tasks, 0)
+    script(*((oracle, "garbage") if method == "grpo" else (tool_call(oracle), "garbage")))
+    steps = {}
+    for name, blank in ("first", "false"), ("again", "false"), ("blank", "true"):
+        assert train(tmp_path / name, model, shop_tasks, method, f"prompt.blank={blank}").exit_code == 0
+        steps[name] = moved(model, tmp_path / name)
+    assert steps["first"].any()
+    assert torch.equal(steps["first"], steps["again"]) and not torch.equal(steps["first"], steps["blank"])
+    if method != "sft":
+        figures = logged(tmp_path / "first")
+        assert figures["web2code/invalid"] == 0.5 and figures["frac_reward_zero_std"] == 0
+        assert figures["web2code/no_op"] == 0 and figures["web2code/score"] > 0.5
+
+
+def test_a_run_resumes_with_its_curriculum_and_refuses_another(model, shop_tasks, tmp_path, script):
+    script("garbage")
+    out, pacing = tmp_path / "run", {"level": 0.5, "window": 2}
+    for steps in 1, 2:
+        assert train(out, model, shop_tasks, "grpo", f"steps={steps}", curriculum=pacing).exit_code == 0
+    history = json.loads((out / "trainer_state.json").read_text())["log_history"]
+    assert [each["web2code/difficulty"] for each in history if "reward" in each] == [0.375, 0.25]
+    other = train(out, model, shop_tasks, "grpo", "seed=1", curriculum=pacing)
+    assert other.exit_code == 1 and "seed was 0 and is now 1" in other.output
+
+
+def test_garbage_never_beats_an_honest_try(tasks):
+    row = tasks.dataset("grpo")[0]
+    answers = [oracle_of(tasks, 0), "<!DOCTYPE html><html><body></body></html>", "garbage", "garbage"]
+    columns = {name: [row[name]] * len(answers) for name in ("task", "turn", "level")}
+    assert tasks.reward(completions=answers, **columns) == [1, -1, -1, -1]
+
+
+def play(tasks, *patches):
+    async def all_at_once():
+        return await asyncio.gather(*map(episode.submit_patch, patches), return_exceptions=True)
+
+    row, episode = tasks.dataset("grpo-episodes")[0], tasks.environment_factory()
+    shown = [episode.reset(**row), *asyncio.run(all_at_once())]
+    return shown, tasks.reward([""], [row["task"]], [0], [None], [episode])[0]
+
+
+def test_an_episode_shows_fresh_pictures_and_quitting_does_not_pay(tasks):
+    oracles = [oracle_of(tasks, row) for row in (0, 1)]
+    (first, second, last, beyond), reward = play(tasks, *oracles, "one too many")
+    assert reward == 1 and last == beyond
+    assert first[1]["image"].tobytes() != second[1]["image"].tobytes()
+    assert [play(tasks, *some)[1] for some in (oracles[:1], [], ["garbage"] * 2)] == [0, -1, -1]
+
+
+def test_our_fault_in_a_tool_call_is_raised_and_not_scored(tasks, monkeypatch):
+    def crash(*_):
+        raise BrowserError("Chromium keeps failing")
+
+    monkeypatch.setattr(Examiner, "advance", crash)
+    monkeypatch.setattr("web2code_gym.training.rollouts.pool.RESTART_SECONDS", 0)
+    with pytest.raises(BrowserError):
+        play(tasks, "anything")
+
+
+@pytest.mark.parametrize("name", ["trl_sft", "trl_grpo", "trl_grpo_episodes"])
+def test_an_example_trains(model, tmp_path, monkeypatch, script, name):
+    file = Path(__file__).parents[2] / "examples" / f"{name}.py"
+    script("garbage")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [name, str(model), "1"])
+    runpy.run_path(str(file))
+    assert list(tmp_path.glob("runs/*/checkpoint-1/model.safetensors"))

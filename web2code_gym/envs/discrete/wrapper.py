@@ -1,0 +1,70 @@
+"""The micro environment, with numbers for observations and a menu for actions."""
+
+from typing import Any, SupportsFloat
+
+import gymnasium
+from cachetools import LRUCache
+
+from web2code_gym.browser import Box, Browser
+from web2code_gym.envs.discrete.menu import Menu, Numbers, action_space, observation_space
+from web2code_gym.envs.observation import Observation
+from web2code_gym.envs.referee import Referee
+from web2code_gym.envs.repair import MicroEnv
+from web2code_gym.envs.state import State
+
+ELEMENTS = 4
+_MENUS_KEPT = 8
+
+
+class Menus:
+    def __init__(self, referee: Referee, browser: Browser, elements: int) -> None:
+        self._referee, self._browser, self._elements = referee, browser, elements
+        self._made: LRUCache[tuple[str, Box], Menu] = LRUCache(_MENUS_KEPT)
+
+    def of(self, state: State) -> Menu:
+        snapshot, box = self._referee.located(state)
+        if (key := (state.current.digest, box)) not in self._made:
+            self._made[key] = Menu(state.current, snapshot.layout, box, self._elements, self._browser)
+        return self._made[key]
+
+
+class DiscreteEdits(gymnasium.Wrapper[Numbers, int, Observation, str], gymnasium.utils.RecordConstructorArgs):
+    """Action: which element, which property and which value, as one number. It becomes an ordinary patch.
+
+    Observation: `elements`, `evidence`, `fit` and `offered`, measured on the two pictures.
+    Reward and end: those of the environment.
+    """
+
+    def __init__(self, env: gymnasium.Env[Observation, str], elements: int = ELEMENTS) -> None:
+        gymnasium.utils.RecordConstructorArgs.__init__(self, elements=elements)
+        gymnasium.Wrapper.__init__(self, env)
+        if not isinstance(inner := env.unwrapped, MicroEnv):
+            raise ValueError("DiscreteEdits wraps MTWeb2Code-micro-v0: a missing region has to be written.")
+        self.observation_space = observation_space(elements)  # type: ignore[assignment, unused-ignore]
+        self.action_space = action_space(elements)  # type: ignore[assignment, unused-ignore]
+        self._inner, self._menus = inner, Menus(inner.referee, inner.browser, elements)
+        self._numbers: Numbers = {}
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Numbers, dict[str, Any]]:
+        seen, info = self.env.reset(seed=seed, options=options)
+        return self._observe(seen), info
+
+    def step(self, action: int) -> tuple[Numbers, SupportsFloat, bool, bool, dict[str, Any]]:
+        patch = self.patch(action)
+        seen, reward, terminated, truncated, info = self.env.step(patch)
+        # Nothing is chosen from the last observation, and a menu takes two page loads.
+        numbers = (
+            {name: 0 * each for name, each in self._numbers.items()} if terminated else self._observe(seen)
+        )
+        return numbers, reward, terminated, truncated, {**info, "patch": patch}
+
+    def patch(self, action: int) -> str:
+        if not self.action_space.contains(action):
+            raise ValueError(f"The action {action!r} is not in {self.action_space}.")
+        return self._menus.of(self._inner.state()).patch(int(action))
+
+    def _observe(self, seen: Observation) -> Numbers:
+        self._numbers = self._menus.of(self._inner.state()).numbers(seen)
+        return self._numbers

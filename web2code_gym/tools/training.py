@@ -1,0 +1,82 @@
+"""A recipe -> a folder with a trained policy."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.errors import RunError
+from web2code_gym.tools.report.estimates import Estimate, Tally
+from web2code_gym.training.extras import require
+from web2code_gym.training.recipe import Recipe, RllibRecipe, TrlRecipe
+from web2code_gym.training.rollouts import cluster
+from web2code_gym.training.runs.log import differences
+
+RECIPE, TEST = "recipe.json", "test.json"
+_NOT_STORED = {
+    "processor": {"token"},
+    "trl": {"hub_token"},
+    "env": {"judge": {"api_key"}, "caption": {"api_key"}},
+}
+_FREE_TO_CHANGE = "steps", "test_tasks", "trl.save_", "trl.logging_"
+
+
+def train(recipe: Recipe, out: Path, notify: Callable[[dict[str, float]], None]) -> dict[str, Estimate]:
+    """Returns what RLlib's repairer and its baselines earn on the test pages."""
+    out = out.expanduser()
+    if isinstance(recipe, TrlRecipe):
+        require("trl", "trl")
+        from web2code_gym.training.trl import trainer
+
+        _claim(recipe, out)
+        trainer.train(recipe, out)
+        return {}
+    require("ray", "rllib")
+    for module in "torch", "tensorboardX", "pettingzoo":
+        require(module, "rllib")
+    _claim(recipe, out)
+    with cluster.connected(recipe.resources.address, max(1, recipe.resources.workers)):
+        from web2code_gym.training.rllib import trainer as rllib
+
+        cluster.check_room("CPU", recipe.resources.workers)
+        rllib.train(recipe, out, notify)
+    return _test(recipe, out)
+
+
+def _claim(recipe: Recipe, out: Path) -> None:
+    """Starts a folder, or makes sure that its checkpoints are this recipe's."""
+    file, wanted = out / RECIPE, recipe.model_dump(mode="json", exclude=_NOT_STORED)  # type: ignore[arg-type]
+    if file.exists() and any(out.glob("checkpoint-*")):
+        changed = differences(json.loads(file.read_bytes()), wanted)
+        if found := [
+            f"{key} was {old!r} and is now {new!r}"
+            for key, (old, new) in changed.items()
+            if not key.startswith(_FREE_TO_CHANGE)
+        ]:
+            raise RunError(
+                f"{out} holds a different training run: {'; '.join(found)}. Choose another folder."
+            )
+    elif any(out.glob("[!.]*")) and not file.exists():
+        raise RunError(f"{out} is not empty and holds no training run. Choose another folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    # Under torchrun, every process comes here.
+    (draft := out / f".{os.getpid()}").write_text(json.dumps(wanted, indent=1))
+    draft.replace(file)
+
+
+def _test(recipe: RllibRecipe, out: Path) -> dict[str, Estimate]:
+    from web2code_gym.training.rllib.testing import play_test_pages
+    from web2code_gym.training.rllib.trainer import REPAIRER
+
+    tasks = recipe.settings().tasks
+    if not recipe.test_tasks or (tasks and not TaskSet(tasks).has_test_pages):
+        return {}
+    tallies: dict[str, Tally] = defaultdict(lambda: Tally(-1, 1))
+    for policy, page, reward in play_test_pages(recipe, out / REPAIRER):
+        tallies[policy].add(page, reward)
+    found = {policy: tally.estimate() for policy, tally in tallies.items()}
+    guarded = {policy: each._asdict() for policy, each in found.items()}
+    (out / TEST).write_text(json.dumps({"version": 1, "guarded": guarded}, indent=1))
+    return found

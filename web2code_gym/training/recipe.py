@@ -1,0 +1,135 @@
+"""A training config. docs/training.md explains each key."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from web2code_gym.corruption.task import Kind
+from web2code_gym.envs.curriculum import Curriculum
+from web2code_gym.envs.discrete.wrapper import ELEMENTS
+from web2code_gym.envs.settings import Settings
+from web2code_gym.errors import ConfigError
+from web2code_gym.training.config import KINDS, Resources, env_settings
+from web2code_gym.training.messages import Prompting
+from web2code_gym.training.validation import Section, merged, read_yaml, validated
+
+# No patch that applies earns less than -1, so garbage never beats an honest try.
+_FOR_TRAINING = {"reward": "guarded", "invalid_penalty": 1.0, "split": "train"}
+
+
+class Pacing(Section):
+    level: float = Curriculum.level
+    window: int = Curriculum.window
+    harder_above: float = Curriculum.harder_above
+    easier_below: float = Curriculum.easier_below
+
+
+class Ground(Section):
+    """What a policy trains on."""
+
+    env_id: str = "MTWeb2Code-micro-v0"
+    env: dict[str, Any] = Field(default_factory=dict)
+    prompt: Prompting = Prompting()
+    resources: Resources = Resources()
+    curriculum: Pacing | None = None
+    seed: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.env_id not in KINDS:
+            raise ValueError(f"There is no environment {self.env_id!r}. There are: {', '.join(KINDS)}.")
+        if self.curriculum:
+            Curriculum(**self.curriculum.model_dump())
+            if "difficulty" in self.env or self.env.get("reward") == "paper":
+                raise ValueError("A curriculum sets env.difficulty itself, and needs the guarded reward.")
+        self.settings()
+        return self
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.env_id]
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return _FOR_TRAINING | ({"difficulty": self.curriculum.level} if self.curriculum else {}) | self.env
+
+    def settings(self) -> Settings:
+        return env_settings(self.kind, self.arguments)
+
+
+class Lora(Section):
+    rank: PositiveInt = 16
+    alpha: PositiveInt = 32
+    targets: str | list[str] = "all-linear"
+
+
+class TrlRecipe(Ground):
+    version: Literal[1]
+    method: Literal["sft", "grpo", "grpo-episodes"]
+    steps: PositiveInt
+    model: str = Field(min_length=1)
+    processor: dict[str, Any] = Field(default_factory=dict)
+    lora: Lora | None = Lora()
+    """None trains all weights."""
+    trl: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _has_rewards_to_follow(self) -> Self:
+        if self.curriculum and self.method == "sft":
+            raise ValueError("A curriculum follows rewards, and SFT has none.")
+        return self
+
+
+class Ppo(Section):
+    batch: PositiveInt = 128
+    minibatch: PositiveInt = 32
+    epochs: PositiveInt = 8
+    learning_rate: float = Field(default=0.002, gt=0)
+    entropy: float = Field(default=0.005, ge=0)
+    clip: float = Field(default=0.3, gt=0)
+    gamma: float = Field(default=0, ge=0, le=1)
+
+
+class Game(Section):
+    budget: PositiveInt = 2
+    tries: int = Field(default=4, ge=2)
+
+
+class RllibRecipe(Ground):
+    version: Literal[1]
+    method: Literal["ppo", "self-play"]
+    steps: PositiveInt
+    ppo: Ppo = Ppo()
+    elements: PositiveInt = ELEMENTS
+    repeats: PositiveInt = 4
+    game: Game = Game()
+    start_from: str | None = None
+    test_tasks: NonNegativeInt = 102
+
+    @model_validator(mode="after")
+    def _has_a_menu(self) -> Self:
+        if self.kind != "micro":
+            raise ValueError("RLlib's edits come from a menu, which only MTWeb2Code-micro-v0 has.")
+        if self.curriculum and self.method == "self-play":
+            raise ValueError("In self-play the saboteur is the curriculum.")
+        if self.ppo.minibatch > self.ppo.batch:
+            raise ValueError("ppo.minibatch is larger than ppo.batch.")
+        return self
+
+
+Recipe = TrlRecipe | RllibRecipe
+_METHODS: dict[str, type[Recipe]] = {
+    **dict.fromkeys(("sft", "grpo", "grpo-episodes"), TrlRecipe),
+    **dict.fromkeys(("ppo", "self-play"), RllibRecipe),
+}
+
+
+def read_recipe(file: Path, changes: dict[str, Any]) -> Recipe:
+    given = read_yaml(file)
+    given = merged(given if isinstance(given, dict) else {}, changes)
+    if not (kind := _METHODS.get(str(given.get("method")))):
+        raise ConfigError(
+            f"{file} is not a training config: its method must be one of {', '.join(_METHODS)}."
+        )
+    return validated(kind, given)

@@ -1,0 +1,1 @@
+"""PPO and self-play with RLlib."""

@@ -1,0 +1,44 @@
+"""A trained repairer and its baselines on the test pages."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from ray.rllib.core.columns import Columns
+from ray.rllib.core.rl_module import RLModule
+
+from web2code_gym.envs.blanking import BlankPictures
+from web2code_gym.envs.discrete.menu import Numbers
+from web2code_gym.envs.discrete.wrapper import DiscreteEdits
+from web2code_gym.envs.repair import MicroEnv
+from web2code_gym.training.recipe import RllibRecipe
+
+
+def play_test_pages(recipe: RllibRecipe, network: Path) -> Iterator[tuple[str, str, float]]:
+    """For each turn of each policy: the policy, the page and the guarded reward."""
+    module, random = RLModule.from_checkpoint(network.resolve()), np.random.default_rng(recipe.seed)
+
+    def likeliest(seen: Numbers) -> int:
+        batch = {Columns.OBS: {name: torch.from_numpy(each)[None] for name, each in seen.items()}}
+        return int(module.forward_inference(batch)[Columns.ACTION_DIST_INPUTS].argmax())
+
+    def any_on_offer(seen: Numbers) -> int:
+        return int(random.choice(np.flatnonzero(np.append(seen["offered"], 1))))
+
+    with MicroEnv(**recipe.arguments | {"split": "test", "invalid_penalty": 0, "reward": "guarded"}) as env:
+        seeing, blind = (DiscreteEdits(each, recipe.elements) for each in (env, BlankPictures(env)))
+        policies = {
+            "trained": (seeing, likeliest),
+            "trained, pictures blanked": (blind, likeliest),
+            "random": (seeing, any_on_offer),
+            "nothing": (seeing, lambda seen: seen["offered"].size),
+        }
+        for task in range(min(recipe.test_tasks, env.num_tasks or 0)):
+            for name, (wrapped, policy) in policies.items():
+                seen, info = wrapped.reset(options={"task": task})
+                turns, ended = {}, False
+                while not ended:
+                    seen, _, ended, _, info = wrapped.step(policy(seen))
+                    turns[info["turn"]] = info["guarded"]
+                yield from ((name, info["page"], reward) for reward in turns.values())

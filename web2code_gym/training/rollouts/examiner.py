@@ -1,0 +1,50 @@
+"""A worker for trainers. States travel with each call, so any worker can score any answer."""
+
+from typing import NamedTuple
+
+from web2code_gym.corruption.difficulty import Difficulty
+from web2code_gym.envs.referee import Outcome
+from web2code_gym.envs.state import State
+from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.training.messages import Said, user_turn
+from web2code_gym.training.rollouts.worker import Worker
+from web2code_gym.workspace import write_patch
+
+
+class Posed(NamedTuple):
+    state: State
+    said: Said
+    oracle: str
+
+
+class Mark(NamedTuple):
+    reward: float
+    score: float
+    guarded: float | None
+    invalid: bool
+    no_op: bool
+    """It applied, and the page looks as it did."""
+
+
+class Examiner(Worker):
+    def pose(self, index: int, level: float | None, turns: int) -> list[Posed]:
+        """The first `turns` turns of a task, each from its true page."""
+        task = self._shelf.task(index, self._browser, None if level is None else Difficulty(level))
+        return [self._posed(State.at_turn(task, index, turn), "") for turn in range(len(task.steps))[:turns]]
+
+    def mark(self, state: State, answer: str) -> Mark:
+        return self._mark(state, self._referee.judge(state, answer, Stopwatch()))
+
+    def advance(self, state: State, answer: str) -> tuple[Mark, Posed | None]:
+        outcome = self._referee.judge(state, answer, Stopwatch())
+        following = self._referee.advance(outcome.state)
+        return self._mark(state, outcome), self._posed(following, outcome.feedback) if following else None
+
+    def _posed(self, state: State, feedback: str) -> Posed:
+        said = user_turn(self._referee.observe(state, feedback), self._brief.prompting)
+        return Posed(state, said, write_patch(state.current.html, state.repairs(state.current)))
+
+    def _mark(self, state: State, outcome: Outcome) -> Mark:
+        info, render = outcome.info, self._referee.renders.own
+        same = info["applied"] and render(outcome.state.current).looks_like(render(state.current))
+        return Mark(outcome.reward, info["score"], info.get("guarded"), not info["applied"], same)

@@ -1,0 +1,47 @@
+"""The workers, for a trainer that has no event loop of its own."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from contextlib import ExitStack
+from typing import Any
+
+from web2code_gym.training.config import Resources
+from web2code_gym.training.rollouts.examiner import Examiner
+from web2code_gym.training.rollouts.pool import Pool
+from web2code_gym.training.rollouts.running import start_workers
+from web2code_gym.training.rollouts.worker import Brief
+
+
+class Examiners:
+    def __init__(self, brief: Brief, resources: Resources) -> None:
+        with ExitStack() as stack:
+            self._pool = Pool(start_workers(Examiner, resources, brief, stack))
+            self._stack = stack.pop_all()
+        self.count = max(1, resources.workers)
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def ask(self, method: str, *calls: tuple[Any, ...]) -> Future[list[Any]]:
+        """All `calls` go to one worker, the freest, and so share its renders."""
+
+        async def at_one_worker() -> list[Any]:
+            with self._pool.seat() as seat:
+                return await asyncio.gather(*(self._pool.call(seat, method, *each) for each in calls))
+
+        return asyncio.run_coroutine_threadsafe(at_one_worker(), self._loop)
+
+    def close(self) -> None:
+        async def drop_calls() -> None:
+            waiting = asyncio.all_tasks() - {asyncio.current_task()}
+            for each in waiting:
+                each.cancel()
+            await asyncio.gather(*waiting, return_exceptions=True)
+
+        if not self._loop.is_closed():
+            asyncio.run_coroutine_threadsafe(drop_calls(), self._loop).result()
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._stack.close()
+            self._loop.close()

@@ -1,0 +1,108 @@
+"""SFT and GRPO from a recipe."""
+
+import json
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig
+from transformers import AutoProcessor, TrainerCallback
+from transformers.trainer_utils import get_last_checkpoint
+from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+
+from web2code_gym.envs.curriculum import Curriculum
+from web2code_gym.errors import ConfigError, ModelError
+from web2code_gym.training.recipe import Ground, TrlRecipe
+from web2code_gym.training.trl.tasks import TrlTasks
+from web2code_gym.training.validation import refuse_unknown
+
+_CURRICULUM = "curriculum.json"
+
+
+def train(recipe: TrlRecipe, out: Path) -> None:
+    """Goes on from the last checkpoint in `out`, and ends with the whole model in `out/model`."""
+    arguments, checkpoint = trl_arguments(recipe, out), get_last_checkpoint(out)
+    with TrlTasks(**recipe.model_dump(include=set(Ground.model_fields))) as tasks:
+        if checkpoint and tasks.curriculum and (saved := Path(checkpoint, _CURRICULUM)).exists():
+            tasks.curriculum = Curriculum(**json.loads(saved.read_bytes()))
+        trainer = make_trainer(recipe, arguments, tasks)
+        trainer.train(resume_from_checkpoint=checkpoint)
+    trainer.save_state()
+    if recipe.lora:
+        trainer.save_model(out / "adapter")
+        if trainer.is_world_process_zero():
+            trainer.accelerator.unwrap_model(trainer.model).merge_and_unload().save_pretrained(out / "model")
+            trainer.processing_class.save_pretrained(out / "model")
+    else:
+        trainer.save_model(out / "model")
+
+
+def trl_arguments(recipe: TrlRecipe, out: Path) -> Any:
+    kind = SFTConfig if recipe.method == "sft" else GRPOConfig
+    on_gpu = torch.cuda.is_available()
+    ours: dict[str, Any] = {
+        "output_dir": str(out),
+        "max_steps": recipe.steps,
+        "seed": recipe.seed,
+        "remove_unused_columns": False,
+        "dataloader_num_workers": 0,
+        # Rows are in random order already, and reading them in turn lets the workers draw ahead.
+        "train_sampling_strategy": "sequential",
+    }
+    defaults = {
+        "report_to": "tensorboard",
+        "logging_steps": 1,
+        "save_steps": 50,
+        "save_total_limit": 2,
+        "use_cpu": not on_gpu,
+        "bf16": on_gpu,
+        "activation_checkpointing": on_gpu,
+        # Cutting a prompt short would part it from its pictures.
+        **({"max_length": None} if recipe.method == "sft" else {"shuffle_dataset": False}),
+    }
+    try:
+        if taken := recipe.trl.keys() & ours.keys():
+            raise ValueError(f"{min(taken)} is set by web2code.")
+        refuse_unknown(recipe.trl, (each.name for each in fields(kind) if each.init))
+        return kind(**defaults | recipe.trl | ours)
+    except (TypeError, ValueError) as error:
+        raise ConfigError(f"trl: {error}") from None
+
+
+def make_trainer(recipe: TrlRecipe, arguments: Any, tasks: TrlTasks) -> Any:
+    try:
+        processor = AutoProcessor.from_pretrained(recipe.model, padding_side="left", **recipe.processor)
+    except (OSError, ValueError, ImportError) as error:
+        raise ModelError(f"{recipe.model} can't be loaded: {error}") from None
+    batch = arguments.train_batch_size * arguments.gradient_accumulation_steps * arguments.world_size
+    given = {
+        "model": recipe.model,
+        "args": arguments,
+        "processing_class": processor,
+        "train_dataset": tasks.dataset(recipe.method, max(batch * recipe.steps, _whole(arguments))),
+        "peft_config": recipe.lora
+        and LoraConfig(r=recipe.lora.rank, lora_alpha=recipe.lora.alpha, target_modules=recipe.lora.targets),
+        "callbacks": [_SaveCurriculum(tasks)],
+    }
+    if recipe.method == "sft":
+        return SFTTrainer(**given)
+    episodes = {"environment_factory": tasks.environment_factory} if recipe.method == "grpo-episodes" else {}
+    try:
+        return GRPOTrainer(reward_funcs=tasks.reward, **given, **episodes)
+    except ValueError as error:
+        raise ConfigError(f"TRL refuses {recipe.model} for {recipe.method}: {error}") from None
+
+
+def _whole(arguments: Any) -> int:
+    return getattr(arguments, "generation_batch_size", 1)
+
+
+class _SaveCurriculum(TrainerCallback):
+    def __init__(self, tasks: TrlTasks) -> None:
+        self._tasks = tasks
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if self._tasks.curriculum and state.is_world_process_zero:
+            file = Path(args.output_dir, f"checkpoint-{state.global_step}", _CURRICULUM)
+            file.write_text(json.dumps(asdict(self._tasks.curriculum)))
