@@ -5,13 +5,16 @@ SERVER := .venv/installed-server
 TESTED := dev,ray,rllib,serve,trl
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 
+# Without its bytecode, every process that a test starts would compile torch and Ray again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint setup tools constraints
 
 demo: tools
 	$(BIN)/web2code demo
 
 test: tools $(SERVER)
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(SERVER)
 	$(BIN)/ruff check .

@@ -40,12 +40,16 @@ def serving(port=0, *options):
 
 
 def _copy_without_image_splitting(source, folder):
-    """Splitting turns each picture into a dozen or more."""
+    """Splitting turns each picture into a dozen or more. One tile of 320 px still shows a heading."""
     folder.mkdir(parents=True)
+    tile = {"longest_edge": 320}
+    changes = {
+        "preprocessor_config.json": {"do_image_splitting": False, "size": tile, "max_image_size": tile},
+        "processor_config.json": {"image_seq_len": (320 // 64) ** 2},
+    }
     for file in source.iterdir():
-        if file.name == "preprocessor_config.json":
-            changes = {"do_image_splitting": False, "size": {"longest_edge": 512}}
-            (folder / file.name).write_text(json.dumps(json.loads(file.read_bytes()) | changes))
+        if file.name in changes:
+            (folder / file.name).write_text(json.dumps(json.loads(file.read_bytes()) | changes[file.name]))
         else:
             (folder / file.name).symlink_to(file)
 

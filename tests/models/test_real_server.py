@@ -26,6 +26,8 @@ def test_a_real_model_gives_valid_answers_that_outlive_its_server(browser):
         browser.render(Workspace.of_page(html)) for html in (SHOP, SHOP.replace("#f3ead8", "#cde"))
     )
 
+    title = next(each.box for each in page.layout if each.tag == "h1")
+
     def ask_everything(endpoint):
         return (
             write_caption(page.crop(HERO), endpoint),
@@ -36,7 +38,11 @@ def test_a_real_model_gives_valid_answers_that_outlive_its_server(browser):
     with serving() as url:
         endpoint = Endpoint(model=MODEL, base_url=url, max_tokens=24, retries=0)
         caption, rubric, quality = answers = ask_everything(endpoint)
-        heading = ask(endpoint, [page.crop(HERO), "What does the large heading say?"], str)
+        heading = ask(
+            endpoint,
+            [page.crop(title.grown(40)._replace(x=340, width=600)), "What does the large heading say?"],
+            str,
+        )
         with pytest.raises(ModelError, match="status 4"):
             write_caption(page.crop(HERO), endpoint.model_copy(update={"model": "not-served"}))
 

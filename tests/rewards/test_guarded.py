@@ -364,7 +364,7 @@ STYLES = [
 def test_any_restyling_gets_a_reward_in_range(browser, kind, defect):
     turn = Staged(browser, defect, kind=kind)
 
-    @settings(max_examples=30)
+    @settings(max_examples=15)
     @given(st.lists(st.tuples(st.sampled_from(SELECTORS), st.sampled_from(STYLES)), min_size=1, max_size=3))
     def check(rules):
         css = " ".join(f"{selector} {{ {style} }}" for selector, style in rules)

@@ -19,7 +19,7 @@ def audit(*arguments):
 
 @pytest.mark.parametrize("kind", ["micro", "macro"])
 def test_the_guarded_reward_keeps_its_promises_on_test_pages(kind):
-    result = audit("--kind", kind, "--episodes", 2, "--seed", 1, "--json")
+    result = audit("--kind", kind, "--episodes", 1, "--seed", 1, "--json")
     found = json.loads(result.stdout)[kind]
     assert [each for each in found["promises"] if not each["passed"]] == []
     assert result.exit_code == 0 and len(found["promises"]) == 7

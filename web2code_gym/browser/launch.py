@@ -28,6 +28,7 @@ _FLAGS = (
     "--disable-checker-imaging",
     "--disable-threaded-animation",
     "--disable-partial-raster",
+    "--run-all-compositor-stages-before-draw",  # Or a busy machine captures tiles that are still blank.
     "--disable-site-isolation-trials",
     "--disable-back-forward-cache",
     "--disable-renderer-backgrounding",
@@ -51,7 +52,6 @@ _FLAGS = (
 )
 _FRAME_CONTROL_FLAGS = (
     "--enable-begin-frame-control",
-    "--run-all-compositor-stages-before-draw",
     "--disable-new-content-rendering-timeout",
 )
 _NO_SANDBOX_FLAGS = ("--no-sandbox", "--no-zygote")
