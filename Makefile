@@ -3,18 +3,21 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 SERVER := .venv/installed-server
 TESTED := dev,ray,rllib,serve,trl
-PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check --no-compile
 
-# Without its bytecode, every process that a test starts would compile torch and Ray again.
+# Compiling everything would double the time to install. Python compiles what is used, and must keep it.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint setup tools constraints
+.PHONY: demo test test-slow lint setup tools constraints
 
 demo: tools
 	$(BIN)/web2code demo
 
 test: tools $(SERVER)
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+test-slow: tools $(SERVER)
+	$(BIN)/pytest -m slow $(ARGS)
 
 lint: $(SERVER)
 	$(BIN)/ruff check .
@@ -40,9 +43,9 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable ".[dev]"
 	@touch $@
 
-# torch and a small model, which only the tests need. Compiling all of torch would double the time.
+# torch and a small model, which only the tests need.
 $(SERVER): $(INSTALLED)
-	$(BIN)/python $(PIP_INSTALL) --no-compile --constraint constraints.txt --editable ".[$(TESTED)]"
+	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable ".[$(TESTED)]"
 	$(BIN)/python tests/models/small_model.py
 	@touch $@
 

@@ -19,6 +19,7 @@ HERO = Box(0, 64, 1280, 500)
 
 
 # One test, so that there is one server however the tests are spread over workers.
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 @pytest.mark.filterwarnings("ignore:.*one grade at a time")
 def test_a_real_model_gives_valid_answers_that_outlive_its_server(browser):

@@ -110,6 +110,7 @@ def test_two_workers_do_too_while_a_browser_a_worker_and_the_driver_are_killed(
     assert logged_episodes(tmp_path) == list(range(EPISODES)) and results(tmp_path) == expected
 
 
+@pytest.mark.slow
 def test_the_only_worker_is_waited_for_and_ctrl_c_ends_the_run_cleanly(shop_tasks, tmp_path, expected):
     with started(
         evaluation(shop_tasks, tmp_path, "--workers", 1), stderr=subprocess.PIPE, text=True
@@ -123,6 +124,7 @@ def test_the_only_worker_is_waited_for_and_ctrl_c_ends_the_run_cleanly(shop_task
     assert all(each in expected for each in results(tmp_path))
 
 
+@pytest.mark.slow
 def test_a_cluster_of_two_nodes(shop_tasks, tmp_path, expected):
     script = Path(__file__).with_name("two_nodes.py")
     with psutil.Popen(

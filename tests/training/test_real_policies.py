@@ -34,6 +34,7 @@ def test_a_served_model_goes_through_ray_to_a_report(shop_tasks, tmp_path):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.slow
 def test_transformers_in_an_engine_actor_gives_tokens_and_logprobs(shop_tasks, tmp_path):
     engine = (
         "engine={replicas: 1, gpus: 0, processor: {do_image_splitting: false}, options: {dtype: float32}}"
