@@ -21,7 +21,6 @@ from web2code_gym.envs.state import State
 from web2code_gym.envs.text_space import UnicodeText
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.limits import MAX_PATCH_BYTES
-from web2code_gym.workspace import write_patch
 
 _TASKS_REMEMBERED = 2
 
@@ -105,8 +104,7 @@ class RepairEnv(gymnasium.Env[Observation, str]):
 
     def oracle_action(self) -> str:
         """A small patch that mends this turn's defects and touches nothing else."""
-        state = self.state()
-        return write_patch(state.current.html, state.repairs(state.current))
+        return self.state().oracle_patch()
 
     def export(self, folder: str | os.PathLike[str]) -> None:
         """Writes the current page as `index.html`, with its assets."""

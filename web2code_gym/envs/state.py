@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from web2code_gym.corruption.rebasing import rebase
 from web2code_gym.corruption.task import Step, Task
-from web2code_gym.workspace import Edit, Workspace, apply_edits
+from web2code_gym.workspace import Edit, Workspace, apply_edits, write_patch
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,9 @@ class State:
     def repairs(self, page: Workspace) -> list[Edit]:
         """What mends the turn's defects on `page`."""
         return rebase(self.broken.html, self.task.repairs(self._stage), page.html)
+
+    def oracle_patch(self) -> str:
+        return write_patch(self.current.html, self.repairs(self.current))
 
     def mended(self) -> Workspace:
         """The page that the turn began with, without the turn's defects."""

@@ -12,7 +12,7 @@ from web2code_gym.tools.report.estimates import Estimate, Tally
 from web2code_gym.training.extras import require
 from web2code_gym.training.recipe import Recipe, RllibRecipe, TrlRecipe
 from web2code_gym.training.rollouts import cluster
-from web2code_gym.training.runs.log import differences
+from web2code_gym.training.runs.log import changes_in_words
 
 RECIPE, TEST = "recipe.json", "test.json"
 _NOT_STORED = {
@@ -49,12 +49,7 @@ def _claim(recipe: Recipe, out: Path) -> None:
     """Starts a folder, or makes sure that its checkpoints are this recipe's."""
     file, wanted = out / RECIPE, recipe.model_dump(mode="json", exclude=_NOT_STORED)  # type: ignore[arg-type]
     if file.exists() and any(out.glob("checkpoint-*")):
-        changed = differences(json.loads(file.read_bytes()), wanted)
-        if found := [
-            f"{key} was {old!r} and is now {new!r}"
-            for key, (old, new) in changed.items()
-            if not key.startswith(_FREE_TO_CHANGE)
-        ]:
+        if found := changes_in_words(json.loads(file.read_bytes()), wanted, _FREE_TO_CHANGE):
             raise RunError(
                 f"{out} holds a different training run: {'; '.join(found)}. Choose another folder."
             )
@@ -67,8 +62,8 @@ def _claim(recipe: Recipe, out: Path) -> None:
 
 
 def _test(recipe: RllibRecipe, out: Path) -> dict[str, Estimate]:
+    from web2code_gym.envs.game import REPAIRER
     from web2code_gym.training.rllib.testing import play_test_pages
-    from web2code_gym.training.rllib.trainer import REPAIRER
 
     tasks = recipe.settings().tasks
     if not recipe.test_tasks or (tasks and not TaskSet(tasks).has_test_pages):

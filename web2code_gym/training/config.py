@@ -65,8 +65,7 @@ class RunConfig(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.env_id not in KINDS:
-            raise ValueError(f"There is no environment {self.env_id!r}. There are: {', '.join(KINDS)}.")
+        check_env_id(self.env_id)
         if self.policy in BUILT_IN and (self.base_url or self.engine):
             raise ValueError(f"The {self.policy} policy is built in, so it takes no --base-url or --engine.")
         if self.policy not in BUILT_IN and bool(self.base_url) == bool(self.engine):
@@ -117,6 +116,11 @@ class RunConfig(Section):
         stored = self.model_dump(mode="json", exclude={"env": True, **secrets})
         stored["sampling"]["temperature"] = self.temperature
         return stored | {"env": env}
+
+
+def check_env_id(env_id: str) -> None:
+    if env_id not in KINDS:
+        raise ValueError(f"There is no environment {env_id!r}. There are: {', '.join(KINDS)}.")
 
 
 def env_settings(kind: Kind, env: dict[str, Any]) -> Settings:

@@ -10,7 +10,7 @@ from web2code_gym.envs.curriculum import Curriculum
 from web2code_gym.envs.discrete.wrapper import ELEMENTS
 from web2code_gym.envs.settings import Settings
 from web2code_gym.errors import ConfigError
-from web2code_gym.training.config import KINDS, Resources, env_settings
+from web2code_gym.training.config import KINDS, Resources, check_env_id, env_settings
 from web2code_gym.training.messages import Prompting
 from web2code_gym.training.validation import Section, merged, read_yaml, validated
 
@@ -37,8 +37,7 @@ class Ground(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.env_id not in KINDS:
-            raise ValueError(f"There is no environment {self.env_id!r}. There are: {', '.join(KINDS)}.")
+        check_env_id(self.env_id)
         if self.curriculum:
             Curriculum(**self.curriculum.model_dump())
             if "difficulty" in self.env or self.env.get("reward") == "paper":

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from web2code_gym.corruption.operators.candidate import Candidate
 from web2code_gym.corruption.peers import Tell, kind
+from web2code_gym.corruption.source import Span
 from web2code_gym.corruption.survey import Survey
 from web2code_gym.workspace import Edit
 
@@ -26,12 +27,11 @@ class Restructurer:
                 one, other = page.nodes[first].outer, page.nodes[second].outer
                 if not {first, second} <= small or page.html[one.end : other.start].strip():
                     continue
-                swapped = other.of(page.html) + page.html[one.end : other.start] + one.of(page.html)
                 tell = Tell.NONE
                 if kind(page.layout[first]) != kind(page.layout[second]):
                     tell = page.peers.tell(parent, "children", self._child_kinds)
                 if one.of(page.html) != other.of(page.html):
-                    yield Candidate("reorder", (first, second), (Edit(one.start, other.end, swapped),), tell)
+                    yield Candidate("reorder", (first, second), (swap(page.html, one, other),), tell)
 
     def remove(self, elements: list[int]) -> Iterator[Candidate]:
         page = self._page
@@ -80,6 +80,10 @@ class Restructurer:
 
     def _child_kinds(self, index: int) -> Hashable:
         return tuple(kind(self._page.layout[child]) for child in self._page.layout[index].children)
+
+
+def swap(html: str, one: Span, other: Span) -> Edit:
+    return Edit(one.start, other.end, other.of(html) + html[one.end : other.start] + one.of(html))
 
 
 def removal(page: Survey, index: int) -> Edit:

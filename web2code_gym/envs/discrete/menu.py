@@ -12,6 +12,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from web2code_gym.browser import Box, Browser, Layout
+from web2code_gym.corruption.operators.restructuring import swap
 from web2code_gym.corruption.source import Node, read_source
 from web2code_gym.envs.discrete.measuring import Difference, Patch
 from web2code_gym.envs.discrete.properties import PROPERTIES, SWAP, VALUES, colour_of
@@ -63,9 +64,7 @@ class Menu:
             return ""
         nodes = [self._nodes[index] for index in self._targets[element].elements]
         if PROPERTIES[chosen].name == SWAP:
-            one, other = (node.outer for node in nodes)
-            swapped = other.of(self._html) + self._html[one.end : other.start] + one.of(self._html)
-            return write_patch(self._html, [Edit(one.start, other.end, swapped)])
+            return write_patch(self._html, [swap(self._html, nodes[0].outer, nodes[1].outer)])
         style = escape(f"{options[value].declarations};".replace(";", " !important;"))
         return write_patch(self._html, [_styled(node, style) for node in nodes])
 

@@ -14,7 +14,7 @@ from web2code_gym.tools.audit.cheats import CHEATS, answer_on_disk
 from web2code_gym.tools.audit.grading import by_degrees, by_parts
 from web2code_gym.tools.audit.guessing import GUESSES
 from web2code_gym.tools.audit.rewriting import looks_the_same, rewritten
-from web2code_gym.workspace import content_hash, write_patch
+from web2code_gym.workspace import content_hash
 
 NOTHING, EXACT = "do nothing", "exact repair"
 NOTHING_ON_DAMAGE, EXACT_ON_DAMAGE = "do nothing, on a damaged page", "exact repair, on a damaged page"
@@ -62,7 +62,7 @@ class Player:
             state.task_index, state.turn, state.task.page.name, [each.operator for each in state.step]
         )
         pay = played.pay
-        pay[NOTHING], pay[EXACT] = self.pay(""), self.pay(_oracle(state))
+        pay[NOTHING], pay[EXACT] = self.pay(""), self.pay(state.oracle_patch())
         self._on_damage(pay)
         graded = by_degrees(bench)
         for pages in (graded, by_parts(bench)):
@@ -86,7 +86,7 @@ class Player:
     def _on_damage(self, pay: dict[str, Pay]) -> None:
         """As if earlier turns had mended nothing and had done some harm besides."""
         state = self._from(with_rules(self.bench.state.task.stages[-1].html, _EARLIER_DAMAGE))
-        nothing, exact = self.pay("", state), self.pay(_oracle(state), state)
+        nothing, exact = self.pay("", state), self.pay(state.oracle_patch(), state)
         # The harm can hide the defect, and then there is nothing to see mended.
         if nothing.picture != exact.picture:
             pay[NOTHING_ON_DAMAGE], pay[EXACT_ON_DAMAGE] = nothing, exact
@@ -105,10 +105,6 @@ class Player:
     def _from(self, html: str) -> State:
         page = self.bench.state.start.with_html(html)
         return replace(self.bench.state, start=page, current=page)
-
-
-def _oracle(state: State) -> str:
-    return write_patch(state.current.html, state.repairs(state.current))
 
 
 def _distinct(first: Pay, between: Iterable[Pay], last: Pay) -> list[Pay]:

@@ -7,6 +7,7 @@ from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 
 from web2code_gym.envs.curriculum import DifficultyCurriculum
 from web2code_gym.envs.discrete.wrapper import DiscreteEdits
+from web2code_gym.envs.game import SabotageGame
 from web2code_gym.envs.repair import MicroEnv
 from web2code_gym.training.recipe import RllibRecipe
 
@@ -33,7 +34,5 @@ def repair_env(recipe: RllibRecipe, level: float) -> gymnasium.Env[Any, Any]:
 
 
 def game_env(recipe: RllibRecipe) -> PettingZooEnv:
-    from web2code_gym.envs.game import SabotageGame
-
     shared = {name: recipe.arguments[name] for name in recipe.arguments.keys() & {"tasks", "invalid_penalty"}}
     return PettingZooEnv(SabotageGame(**recipe.game.model_dump(), elements=recipe.elements, **shared))

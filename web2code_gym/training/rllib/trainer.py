@@ -13,11 +13,11 @@ from ray.rllib.core.rl_module import MultiRLModuleSpec, RLModule, RLModuleSpec
 from ray.tune.registry import register_env
 from tensorboardX import SummaryWriter
 
+from web2code_gym.envs.game import REPAIRER, SABOTEUR
 from web2code_gym.training.recipe import RllibRecipe
 from web2code_gym.training.rllib.environments import game_env, repair_env
 from web2code_gym.training.rllib.modules import Repairer, Saboteur
 
-SABOTEUR, REPAIRER = "saboteur", "repairer"
 Figures = dict[str, float]
 _OURS = "web2code"
 _FIGURES = "figures.json"

@@ -8,7 +8,6 @@ from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.training.messages import Said, user_turn
 from web2code_gym.training.rollouts.worker import Worker
-from web2code_gym.workspace import write_patch
 
 
 class Posed(NamedTuple):
@@ -42,7 +41,7 @@ class Examiner(Worker):
 
     def _posed(self, state: State, feedback: str) -> Posed:
         said = user_turn(self._referee.observe(state, feedback), self._brief.prompting)
-        return Posed(state, said, write_patch(state.current.html, state.repairs(state.current)))
+        return Posed(state, said, state.oracle_patch())
 
     def _mark(self, state: State, outcome: Outcome) -> Mark:
         info, render = outcome.info, self._referee.renders.own

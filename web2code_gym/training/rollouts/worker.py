@@ -125,7 +125,7 @@ class Worker:
 
     def _view(self, state: State, feedback: str) -> View:
         seen, page = self._referee.observe(state, feedback), state.task.page
-        oracle = write_patch(seen["html"], state.repairs(state.current)) if self._brief.tells_oracle else ""
+        oracle = state.oracle_patch() if self._brief.tells_oracle else ""
         start, current = (_changes(page.workspace, each) for each in (state.start, state.current))
         return View(
             Position(state.task_index, state.turn, state.attempt, state.paid, start, current),

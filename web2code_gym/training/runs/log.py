@@ -148,11 +148,17 @@ def differences(one: dict[str, Any], other: dict[str, Any]) -> dict[str, tuple[A
     }
 
 
-def _check_same(folder: Path, stored: Header, wanted: Header) -> None:
-    found = [
+def changes_in_words(stored: dict[str, Any], wanted: dict[str, Any], free: tuple[str, ...] = ()) -> list[str]:
+    """Keys that start with one of `free` may change too."""
+    return [
         f"{key} was {old!r} and is now {new!r}"
-        for key, (old, new) in differences(stored.config, wanted.config).items()
+        for key, (old, new) in differences(stored, wanted).items()
+        if not key.startswith(free)
     ]
+
+
+def _check_same(folder: Path, stored: Header, wanted: Header) -> None:
+    found = changes_in_words(stored.config, wanted.config)
     if found := found + ["the tasks differ"] * (stored.tasks != wanted.tasks):
         raise RunError(f"{folder} holds a different run: {'; '.join(found)}. Choose another folder.")
 
