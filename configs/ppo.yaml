@@ -1,6 +1,6 @@
 # One seed of PPO on easy tasks, on a CPU.
 version: 1
 method: ppo
-steps: 2560
-env: {difficulty: easy, turns: 1}
+steps: 1536
+env: {difficulty: easy, history: golden}
 resources: {workers: 1}

@@ -75,3 +75,12 @@ def test_a_page_can_neither_close_its_fence_nor_speak_in_special_tokens(seen):
 def test_a_misspelt_option_is_named(seen):
     with pytest.raises(ConfigError, match=r"'max_pixel'\. Did you mean 'max_pixels'"):
         chat_messages(seen, max_pixel=9)
+
+
+def test_a_brief_prompt_keeps_all_that_differs_between_turns(seen):
+    boxes = {"box": np.array([10, 20, 100, 40]), "reference_box": np.array([10, 16, 100, 52])}
+    [message] = chat_messages(
+        seen | boxes | {"caption": "A red banner.", "feedback": "No match."}, brief=True
+    )
+    assert text(message).endswith("No match.\n\nBox: 100x40\ny -4\nheight +12\nA red banner.")
+    assert seen["html"] in text(message) and "SEARCH" not in text(message) and len(pictures(message)) == 2

@@ -23,6 +23,7 @@ _MOST_RULES = 5000
 _LONGEST_PIECE = 600
 # Ranks are in pixels of distance from the box.
 _PER_PIXEL_OUTSIDE, _PER_HALVING_OF_AREA, _PER_DOUBLING_OF_MATCHES = 0.1, 1.0, 1.0
+_FOR_REACHING_OUT = 3.0
 
 
 class _Rule(NamedTuple):
@@ -45,10 +46,7 @@ def excerpt(page: Workspace, layout: Layout, box: Box, most: int, browser: Brows
     with suppress(PageError):
         matches = browser.match(page, [(rule.selector, rule.media) for rule in rules])
         pieces += [
-            (
-                min(ranks[each] for each in styled) + _PER_DOUBLING_OF_MATCHES * math.log2(len(styled)),
-                rule.span,
-            )
+            (_rank_of_rule(styled, layout, ranks, box), rule.span)
             for rule, styled in zip(rules, matches, strict=True)
             if styled
         ]
@@ -60,13 +58,24 @@ def _ranks(layout: Layout, box: Box) -> list[float]:
     ranks: list[float] = []
     for element in layout:
         if own := element.box:
-            apart = max(0, own.x - box.right, box.x - own.right, own.y - box.bottom, box.y - own.bottom)
-            outside = max(0, box.x - own.x, own.right - box.right, box.y - own.y, own.bottom - box.bottom)
-            halvings = max(0.0, math.log2(max(1, box.area) / max(1, own.area)))
-            ranks.append(apart + _PER_PIXEL_OUTSIDE * outside + _PER_HALVING_OF_AREA * halvings)
+            ranks.append(_rank(own, box))
         else:
             ranks.append(ranks[element.parent] + 100 if element.parent else math.inf)
     return ranks
+
+
+def _rank(own: Box, box: Box) -> float:
+    apart = max(0, own.x - box.right, box.x - own.right, own.y - box.bottom, box.y - own.bottom)
+    outside = max(0, box.x - own.x, own.right - box.right, box.y - own.y, own.bottom - box.bottom)
+    halvings = max(0.0, math.log2(max(1, box.area) / max(1, own.area)))
+    return apart + _PER_PIXEL_OUTSIDE * outside + _PER_HALVING_OF_AREA * halvings
+
+
+def _rank_of_rule(styled: list[int], layout: Layout, ranks: list[float], box: Box) -> float:
+    """The box of a defect in a rule lies around all that the rule styles."""
+    boxes = [own for index in styled if (own := layout[index].box)]
+    nearest = min(ranks[index] for index in styled) + _PER_DOUBLING_OF_MATCHES * math.log2(len(styled))
+    return min(nearest + _FOR_REACHING_OUT, _rank(Box.around(boxes), box)) if boxes else nearest
 
 
 def _markup(html: str, tags: list[re.Match[str]], layout: Layout) -> Iterator[tuple[int, Span]]:

@@ -40,6 +40,7 @@ class Prompting(Section):
     crop: NonNegativeInt | None = None
     history: Literal["none", "text", "full"] = "none"
     blank: bool = False
+    brief: bool = False
 
 
 def chat_messages(
@@ -58,10 +59,10 @@ def user_turn(observation: Observation, style: Prompting) -> Said:
     source = observation["excerpt" if "excerpt" in observation else "html"]
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
     heading = "index.html:" if source == observation["html"] else "Parts of index.html:"
-    request = observation["instruction"]
+    request = _briefly(observation) if style.brief else observation["instruction"]
     if observation["feedback"]:
         request = f"Your last answer changed nothing. {observation['feedback']}\n\n{request}"
-    page = f"\n{heading}\n{fence}html\n{source}\n{fence}\n\n"
+    page = f"\n{source}\n\n" if style.brief else f"\n{heading}\n{fence}html\n{source}\n{fence}\n\n"
     return Said("user", (*_pictures(observation, style), _defused(page), _defused(request)))
 
 
@@ -85,6 +86,16 @@ def openai_messages(chat: Chat) -> list[Message]:
     return [{"role": said.role, "content": content(said)} for said in chat]
 
 
+def _briefly(observation: Observation) -> str:
+    """What differs from turn to turn. A trained model needs no reminder of the rest."""
+    now, wanted = (Box(*observation[box].tolist()) for _, _, box in _PICTURES)
+    lines = [f"Box: {now.width}x{now.height}"]
+    if wanted.area:
+        changes = zip(Box._fields, np.subtract(wanted, now), strict=True)
+        lines += [f"{name} {change:+}" for name, change in changes if change]
+    return "\n".join([*lines, *filter(None, map(observation.get, ("caption", "assets")))])
+
+
 def _defused(text: str) -> str:
     return _SPECIAL_TOKEN.sub(r"\1 >", text)
 
@@ -106,7 +117,8 @@ def _pictures(observation: Observation, style: Prompting) -> list[Part]:
         picture = boxed(drawn, observation[box]).crop((part.x, part.y, part.right, part.bottom))
         size = max(1, int(part.width * scale)), max(1, int(part.height * scale))
         small = np.asarray(picture.resize(size, Image.Resampling.HAMMING))
-        parts += f"{name}, {', '.join(notes)}:", bytes(imagecodecs.png_encode(small, level=1, filter=_UP))
+        label = f"{name}:" if style.brief else f"{name}, {', '.join(notes)}:"
+        parts += label, bytes(imagecodecs.png_encode(small, level=1, filter=_UP))
     return parts
 
 

@@ -81,9 +81,9 @@ class TrlRecipe(Ground):
 
 
 class Ppo(Section):
-    batch: PositiveInt = 128
+    batch: PositiveInt = 64
     minibatch: PositiveInt = 32
-    epochs: PositiveInt = 8
+    epochs: PositiveInt = 5
     learning_rate: float = Field(default=0.002, gt=0)
     entropy: float = Field(default=0.005, ge=0)
     clip: float = Field(default=0.3, gt=0)
@@ -101,7 +101,7 @@ class RllibRecipe(Ground):
     steps: PositiveInt
     ppo: Ppo = Ppo()
     elements: PositiveInt = ELEMENTS
-    repeats: PositiveInt = 4
+    repeats: PositiveInt = 2
     game: Game = Game()
     start_from: str | None = None
     test_tasks: NonNegativeInt = 102

@@ -1,11 +1,13 @@
 """How the reference picture differs from the screenshot at a target."""
 
 import math
+from collections import Counter
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from web2code_gym.browser import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Box, Pixels
 
@@ -13,8 +15,28 @@ Levels = NDArray[np.float32]
 Colour = tuple[float, ...]
 
 _WINDOW = Box(0, 0, VIEWPORT_WIDTH, VIEWPORT_HEIGHT)
-_CHANGED, _INKED = 6, 0.3
+_CHANGED, _INKED, _MOSTLY = 6, 0.3, 0.9
 _MOST_SHIFT, _STRIP = 64, 160
+_MARKED, _LEAST_MARK, _SLIGHT = 40, 4, 0.08
+
+
+class Mark(NamedTuple):
+    """A connected patch of ink, such as a letter or a picture."""
+
+    width: int
+    height: int
+    mass: int
+
+
+class Reshaping(NamedTuple):
+    """How the marks that only the reference has compare with those that only the screenshot has."""
+
+    sure: float = 0
+    count: float = 0
+    """This and the rest are logarithms of ratios."""
+    width: float = 0
+    height: float = 0
+    mass: float = 0
 
 
 class Patch:
@@ -26,7 +48,8 @@ class Patch:
         self.pixels = picture[y : self.box.bottom, x : self.box.right].astype(np.int16)
         sample = self.pixels[::3, ::3].reshape(-1, 3)
         _, firsts, counts = np.unique(sample @ [1 << 16, 1 << 8, 1], return_index=True, return_counts=True)
-        ink = _apart(self.pixels, sample[firsts[counts.argmax()]])
+        self.ground = sample[firsts[counts.argmax()]]
+        self._contrast = ink = _apart(self.pixels, self.ground)
         # Scaled to the strongest, so that another colour is not taken for another shape.
         self.ink: Levels = ink / max(1.0, float(ink.max()))
         self.mass = float(self.ink.sum()) + 1
@@ -35,10 +58,23 @@ class Patch:
             Box.between(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1) if len(rows) else Box(0, 0, 1, 1)
         )
 
+    def is_on(self, colour: Colour) -> bool:
+        return bool(_apart(self.ground, np.array(colour)) <= _CHANGED)
+
     def centre(self, axis: int) -> float:
         """Of the ink, across (0) or down (1), in pixels from the box's corner."""
         profile = self.ink.sum(axis=axis)
         return float(profile @ np.arange(len(profile))) / self.mass
+
+    @cached_property
+    def marks(self) -> Counter[Mark]:
+        labels, _ = ndimage.label(self._contrast > _MARKED, np.ones((3, 3)))
+        masses = np.bincount(labels.ravel(), self._contrast.ravel())[1:] / _MARKED
+        return Counter(
+            Mark(columns.stop - columns.start, rows.stop - rows.start, round(mass))
+            for (rows, columns), mass in zip(ndimage.find_objects(labels), masses, strict=True)
+            if rows.stop - rows.start >= _LEAST_MARK
+        )
 
     @cached_property
     def slant(self) -> float:
@@ -59,6 +95,7 @@ class Difference:
         self.left, self.top, self.width, self.height = np.subtract(wanted.box, now.box).tolist()
         self.same_size = not (self.width or self.height)
         self.mass = math.log(wanted.mass / now.mass)
+        self.new_ground = not now.is_on(tuple(wanted.ground))
         self._common = np.s_[: min(now.box.height, wanted.box.height), : min(now.box.width, wanted.box.width)]
         before, after = now.pixels[self._common], wanted.pixels[self._common]
         changed = _apart(before, after) > _CHANGED
@@ -83,12 +120,31 @@ class Difference:
         ]
         return float(np.minimum(*counts).sum() / max(1, len(self._before))) * self.same_size
 
+    @cached_property
+    def reshaping(self) -> Reshaping:
+        """A mark that only moves is the same in both pictures, so it drops out."""
+        now, wanted = self.now.marks, self.wanted.marks
+        gone, come = (np.array(list(each.elements())) for each in (now - wanted, wanted - now))
+        if not len(gone) or not len(come):
+            return Reshaping()
+        width, height = np.log(come.mean(axis=0) / gone.mean(axis=0))[:2]
+        fewest = min(len(gone), len(come))
+        mass = math.log(come[:, 2].sum() / gone[:, 2].sum())
+        # A letter that moves by part of a pixel is drawn anew, with as much ink as before.
+        sure = fewest / (fewest + min(3, now.total() - len(gone))) * math.tanh((mass / _SLIGHT) ** 2)
+        return Reshaping(sure, math.log(len(come) / len(gone)), width, height, mass)
+
     def becomes(self, colour: Colour) -> tuple[Colour, float]:
         """What the changed pixels of a colour turn into, and how surely that colour has gone."""
         if len(self._before) < 3:
             return colour, 0.0
         distance = _apart(self._before, np.array(colour))
         nearest = np.argsort(distance, kind="stable")[: max(3, len(distance) // 20)]
+        if not self.new_ground and self.now.is_on(colour):
+            # What has the colour of its ground shows only in the reference, and fully in few pixels.
+            nearest = np.argsort(-_apart(self._after, self.now.ground), kind="stable")[: len(nearest)]
+            appears = float((distance <= _CHANGED).mean() > _MOSTLY) * self.same_size
+            return tuple(np.median(self._after[nearest], axis=0).tolist()), appears
         change = np.median(self._after[nearest] - self._before[nearest], axis=0)
         # A colour that only moved is as common among the changed pixels as it was.
         reach = distance[nearest].max() + _CHANGED

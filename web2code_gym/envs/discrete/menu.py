@@ -21,7 +21,7 @@ from web2code_gym.envs.observation import Observation
 from web2code_gym.workspace import Edit, Workspace, write_patch
 
 Numbers = dict[str, NDArray[Any]]
-FEATURES = 24
+FEATURES = 28
 _COLOUR = re.compile(r"#[0-9a-f]{6}\b|#[0-9a-f]{3}\b|rgb\([\d, ]+\)", re.I)
 _PARTS_MEASURED = 8
 _LEAVE = "\n"
@@ -124,4 +124,8 @@ def _features(target: Target, seen: Difference) -> list[float]:
         seen.changed > 0,
         seen.likeness,
         seen.conserved,
+        seen.new_ground,
+        seen.reshaping.sure,
+        math.tanh(4 * abs(seen.reshaping.count)),
+        math.tanh(8 * abs(seen.reshaping.height)),
     ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tinycss2.color3 import parse_color
 
+from web2code_gym.envs.discrete import signs
 from web2code_gym.envs.discrete.measuring import Colour, Difference
 from web2code_gym.envs.discrete.targets import Target
 
@@ -15,9 +16,6 @@ SWAP = "swap"
 _STEPS = [sign * size for size in (1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 32, 48) for sign in (1, -1)]
 _RATIOS = [sign * size for size in (4, 8, 12, 17, 22, 28, 34, 41, 48, 56, 69, 90) for sign in (0.01, -0.01)]
 _NUMBER = re.compile(r"-?[\d.]+")
-_ALIKE = 0.9
-_ONLY_MOVE = "text-align", "justify-content", "align-items"
-_RESHAPE = "font-size", "font-weight", "font-style", "text-transform", "border-radius"
 _PLACES = {"left": 0.0, "start": 0.0, "center": 0.5, "right": 1.0, "end": 1.0}
 
 
@@ -53,14 +51,10 @@ def _scalar(
     measure: Callable[[Target, Difference], float],
     notch: float,
     suits: Callable[[Target], bool],
+    sign: signs.Sign = signs.spaced,
 ) -> Property:
     def suggested(target: Target, seen: Difference) -> tuple[Colour, float]:
-        # Where the shapes agree, what looks like a move is an effect of another colour.
-        recoloured = (
-            seen.same_size and not (seen.left or seen.top) and seen.likeness > _ALIKE and seen.changed
-        )
-        sure = seen.conserved if name in _ONLY_MOVE else 1 - seen.conserved * (name in _RESHAPE)
-        return (measure(target, seen),), sure * (0.3 if recoloured and name != "border-radius" else 1)
+        return (measure(target, seen),), sign(seen)
 
     def offered(target: Target, _: Sequence[str]) -> list[Option]:
         suitable = target.shares_a_rule and suits(target)
@@ -69,7 +63,7 @@ def _scalar(
     return Property(name, offered, suggested, notch)
 
 
-def _colour(name: str) -> Property:
+def _colour(name: str, *, is_ground: bool = False) -> Property:
     def options(target: Target, palette: Sequence[str]) -> list[Option]:
         if not target.shares_a_rule or not (now := colour_of(target.style[name])):
             return []
@@ -77,8 +71,12 @@ def _colour(name: str) -> Property:
 
     def suggested(target: Target, seen: Difference) -> tuple[Colour, float]:
         now = colour_of(target.style[name]) or ()
+        if is_ground and seen.now.is_on(now):
+            return _minus(tuple(seen.wanted.ground.tolist()), now), seen.new_ground * (
+                0.5 + seen.same_size / 2
+            )
         wanted, sure = seen.becomes(now)
-        return _minus(wanted, now), sure
+        return _minus(wanted, now), sure * (0.5 if seen.new_ground else 1)
 
     return Property(name, options, suggested, 12)
 
@@ -105,13 +103,15 @@ def _lengths(
     return _scalar(name, options, measure, unit, suits)
 
 
-def _scaled(name: str, measure: Callable[[Difference], float], suits: Callable[[Target], bool]) -> Property:
+def _scaled(
+    name: str, measure: Callable[[Difference], float], suits: Callable[[Target], bool], sign: signs.Sign
+) -> Property:
     def options(target: Target) -> list[tuple[str, float]]:
         now = _number(target, name)
         more = "" if name == "font-size" else f"; min-{name}: 0; max-{name}: none"
         return [(f"{name}: {round(now * math.exp(ratio))}px{more}", ratio) for ratio in _RATIOS if now]
 
-    return _scalar(name, options, lambda _, seen: measure(seen), 0.03, suits)
+    return _scalar(name, options, lambda _, seen: measure(seen), 0.03, suits, sign)
 
 
 def _keywords(
@@ -120,12 +120,13 @@ def _keywords(
     measure: Callable[[Target, Difference], float],
     notch: float,
     suits: Callable[[Target], bool],
+    sign: signs.Sign,
 ) -> Property:
     def options(target: Target) -> list[tuple[str, float]]:
         now = levels.get(target.style[name], _PLACES.get(target.style[name].removeprefix("flex-"), 0.0))
         return [(f"{name}: {word}", level - now) for word, level in levels.items()]
 
-    return _scalar(name, options, measure, notch, suits)
+    return _scalar(name, options, measure, notch, suits, sign)
 
 
 def _columns(target: Target) -> list[tuple[str, float]]:
@@ -152,6 +153,15 @@ def _gap(axis: int) -> Callable[[Target, Difference], float]:
     def measure(target: Target, seen: Difference) -> float:
         grown = seen.wanted.extent[2 + axis] - seen.now.extent[2 + axis]
         return (_each(target, seen.height) if axis else grown) / max(1, target.children - 1)
+
+    return measure
+
+
+def _growth(axis: int) -> Callable[[Difference], float]:
+    def measure(seen: Difference) -> float:
+        marks = seen.reshaping
+        of_box = math.log(seen.wanted.box[2 + axis] / seen.now.box[2 + axis])
+        return (marks.width, marks.height)[axis] if marks.sure and not marks.count else of_box
 
     return measure
 
@@ -195,25 +205,38 @@ _WEIGHTS = {str(weight): 0.13 * (weight - 400) / 100 for weight in range(400, 90
 _SIDES = "padding-top padding-bottom", "padding-left padding-right"
 PROPERTIES = (
     _colour("color"),
-    _colour("background-color"),
+    _colour("background-color", is_ground=True),
     _colour("border-color"),
-    _scaled("font-size", lambda seen: seen.mass / 2, lambda _: True),
-    _keywords("font-weight", _WEIGHTS, lambda _, seen: seen.mass, 0.06, _has_text),
+    _scaled("font-size", lambda seen: seen.reshaping.mass / 2, _has_text, signs.scaled),
+    _keywords("font-weight", _WEIGHTS, lambda _, seen: seen.reshaping.mass, 0.06, _has_text, signs.restyled),
     _keywords(
         "font-style",
         {"normal": 0, "italic": 0.14},
         lambda _, s: s.wanted.slant - s.now.slant,
         0.05,
         _has_text,
+        signs.restyled,
     ),
-    _keywords("text-transform", {"none": 0, "uppercase": 0.22}, lambda _, seen: seen.mass, 0.08, _has_text),
+    _keywords(
+        "text-transform",
+        {"none": 0, "uppercase": 0.22},
+        lambda _, seen: seen.reshaping.mass,
+        0.08,
+        _has_text,
+        signs.reshaped,
+    ),
     _lengths("line-height", "line-height", lambda t, seen: _each(t, seen.height) / _lines(t), _has_text),
     _lengths("letter-spacing", "letter-spacing", _stretch, _has_text, unit=0.25),
-    _keywords("text-align", {"left": 0, "center": 0.5, "right": 1}, _slide, 0.1, _is_block),
-    _keywords("justify-content", {**_ALONG, "space-between": 0.4}, _slide, 0.1, _is_flex),
-    _keywords("align-items", _ALONG, _nudge, 0.1, _lays_out),
+    _keywords("text-align", {"left": 0, "center": 0.5, "right": 1}, _slide, 0.1, _is_block, signs.moved),
+    _keywords("justify-content", {**_ALONG, "space-between": 0.4}, _slide, 0.1, _is_flex, signs.moved),
+    _keywords("align-items", _ALONG, _nudge, 0.1, _lays_out, signs.moved),
     _keywords(
-        "flex-direction", {"row": 0, "column": 1}, lambda _, seen: math.tanh(seen.height / 16), 0.3, _is_flex
+        "flex-direction",
+        {"row": 0, "column": 1},
+        lambda _, seen: math.tanh(seen.height / 16),
+        0.3,
+        _is_flex,
+        signs.spaced,
     ),
     _scalar("grid-template-columns", _columns, lambda _, seen: -math.tanh(seen.height / 16), 0.3, _is_grid),
     _lengths("margin-top", "margin-top", lambda _, seen: seen.top),
@@ -226,8 +249,8 @@ PROPERTIES = (
     _lengths("padding-top", "padding-top", lambda _, seen: seen.wanted.extent.y - seen.now.extent.y),
     _lengths("row-gap", "row-gap", _gap(1), _lays_out),
     _lengths("column-gap", "column-gap", _gap(0), _lays_out),
-    _scaled("width", lambda seen: math.log(seen.wanted.box.width / seen.now.box.width), _is_block),
-    _scaled("height", lambda seen: math.log(seen.wanted.box.height / seen.now.box.height), _is_block),
+    _scaled("width", _growth(0), _is_block, signs.resized),
+    _scaled("height", _growth(1), _is_block, signs.resized),
     _scalar(
         "border-radius",
         lambda target: [
@@ -237,6 +260,7 @@ PROPERTIES = (
         lambda _, seen: seen.wanted.radius - seen.now.radius,
         3,
         lambda _: True,
+        signs.rounded,
     ),
     Property(
         SWAP,

@@ -14,7 +14,7 @@ from web2code_gym.envs.discrete.properties import PROPERTIES
 _WIDTH = 64
 _NEVER = -1e4
 # Adam moves a weight by about its learning rate a step, and these have far to go in a few thousand samples.
-_HASTE = 5.0
+_HASTE = 60.0
 Batch = dict[str, Any]
 
 
@@ -31,23 +31,22 @@ class Repairer(TorchRLModule, ValueFunctionAPI):
 
     def setup(self) -> None:
         count = len(PROPERTIES)
-        self.by_evidence = _perceptron(5, 1)
+        self.by_property = nn.Parameter(torch.zeros(count))
         self.by_context = _perceptron(FEATURES + count, count)
-        self.trust = nn.Parameter(torch.zeros(2))
+        self.trust = nn.Parameter(torch.zeros(3))
         self.leave = nn.Parameter(torch.zeros(1))
         self.critic = _perceptron(FEATURES + count, 1)
 
     def _forward(self, batch: Batch, **_: Any) -> Batch:
         seen = batch[Columns.OBS]
-        offered, best = seen["offered"] > 0, _best_fit(seen)
-        fills = seen["elements"][:, :, None, :2].expand(-1, -1, len(PROPERTIES), -1)
-        edit = (
-            _HASTE * self.trust[0] * best * seen["evidence"][..., 0]
-            + self.by_evidence(torch.cat([seen["evidence"], best[..., None], fills], -1))[..., 0]
-            + self.by_context(_context(seen))
-        )
-        value = (_HASTE * self.trust[1] * seen["fit"]).masked_fill(~offered, _NEVER).log_softmax(-1)
+        offered, fills_box = seen["offered"] > 0, seen["elements"][..., 1:2]
+        in_general, where_it_fills, in_fit = _HASTE * self.trust
+        belief = in_general + where_it_fills * fills_box + _HASTE / 3 * self.by_property
+        # Only what the pictures suggest is weighed, so chance rewards of other edits teach nothing.
+        edit = _promise(seen) * (belief + self.by_context(_context(seen)))
+        value = (in_fit * seen["fit"]).masked_fill(~offered, _NEVER).log_softmax(-1)
         logits = (edit[..., None] + value).masked_fill(~offered, _NEVER).flatten(1)
+        # Leaving the page beats a random edit, so learnt in haste it would end all trying.
         return {Columns.ACTION_DIST_INPUTS: torch.cat([logits, self.leave.expand(len(logits), 1)], 1)}
 
     def compute_values(self, batch: Batch, embeddings: Any = None) -> Tensor:
@@ -55,13 +54,14 @@ class Repairer(TorchRLModule, ValueFunctionAPI):
         return values
 
 
-def _best_fit(seen: Batch) -> Tensor:
-    best: Tensor = seen["fit"].amax(-1).clamp(min=0)
-    return best
+def _promise(seen: Batch) -> Tensor:
+    """For each element and property: how sure the measurement is, times how well the best value fits it."""
+    promise: Tensor = seen["fit"].amax(-1).clamp(min=0) * seen["evidence"][..., 0]
+    return promise
 
 
 def _context(seen: Batch) -> Tensor:
-    return torch.cat([seen["elements"], _best_fit(seen) * seen["evidence"][..., 0]], -1)
+    return torch.cat([seen["elements"], _promise(seen)], -1)
 
 
 class Saboteur(TorchRLModule, ValueFunctionAPI):

@@ -14,9 +14,11 @@ from web2code_gym.envs.discrete.wrapper import DiscreteEdits
 from web2code_gym.envs.repair import MicroEnv
 from web2code_gym.training.recipe import RllibRecipe
 
+_FOR_TESTING = {"split": "test", "turns": 1, "invalid_penalty": 0, "reward": "guarded"}
+
 
 def play_test_pages(recipe: RllibRecipe, network: Path) -> Iterator[tuple[str, str, float]]:
-    """For each turn of each policy: the policy, the page and the guarded reward."""
+    """For one turn on each page: the policy, the page and the guarded reward."""
     module, random = RLModule.from_checkpoint(network.resolve()), np.random.default_rng(recipe.seed)
 
     def likeliest(seen: Numbers) -> int:
@@ -26,7 +28,7 @@ def play_test_pages(recipe: RllibRecipe, network: Path) -> Iterator[tuple[str, s
     def any_on_offer(seen: Numbers) -> int:
         return int(random.choice(np.flatnonzero(np.append(seen["offered"], 1))))
 
-    with MicroEnv(**recipe.arguments | {"split": "test", "invalid_penalty": 0, "reward": "guarded"}) as env:
+    with MicroEnv(**recipe.arguments | _FOR_TESTING) as env:
         seeing, blind = (DiscreteEdits(each, recipe.elements) for each in (env, BlankPictures(env)))
         policies = {
             "trained": (seeing, likeliest),
@@ -37,8 +39,7 @@ def play_test_pages(recipe: RllibRecipe, network: Path) -> Iterator[tuple[str, s
         for task in range(min(recipe.test_tasks, env.num_tasks or 0)):
             for name, (wrapped, policy) in policies.items():
                 seen, info = wrapped.reset(options={"task": task})
-                turns, ended = {}, False
+                ended = False
                 while not ended:
                     seen, _, ended, _, info = wrapped.step(policy(seen))
-                    turns[info["turn"]] = info["guarded"]
-                yield from ((name, info["page"], reward) for reward in turns.values())
+                yield name, info["page"], info["guarded"]

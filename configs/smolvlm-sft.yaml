@@ -1,0 +1,17 @@
+# SmolVLM-256M on the oracle's patches for easy tasks, on a CPU. smolvlm-grpo.yaml goes on from it.
+version: 1
+method: sft
+model: HuggingFaceTB/SmolVLM-256M-Instruct
+steps: 400
+env: {difficulty: easy, excerpt: 300}
+prompt: {crop: 16, brief: true}
+# One tile of 256 px for each picture, which the model turns into 16 tokens.
+processor: {do_image_splitting: false, max_image_size: {longest_edge: 256}, image_seq_len: 16}
+lora: {targets: '.*text_model.*_proj'}
+trl:
+  per_device_train_batch_size: 1
+  gradient_accumulation_steps: 2
+  learning_rate: 0.001
+  warmup_steps: 10
+  logging_steps: 10
+  model_init_kwargs: {dtype: float32}
