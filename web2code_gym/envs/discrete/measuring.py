@@ -32,7 +32,7 @@ class Reshaping(NamedTuple):
     """How the marks that only the reference has compare with those that only the screenshot has."""
 
     sure: float = 0
-    count: float = 0
+    number: float = 0
     """This and the rest are logarithms of ratios."""
     width: float = 0
     height: float = 0

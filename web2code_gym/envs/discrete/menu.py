@@ -126,6 +126,6 @@ def _features(target: Target, seen: Difference) -> list[float]:
         seen.conserved,
         seen.new_ground,
         seen.reshaping.sure,
-        math.tanh(4 * abs(seen.reshaping.count)),
+        math.tanh(4 * abs(seen.reshaping.number)),
         math.tanh(8 * abs(seen.reshaping.height)),
     ]

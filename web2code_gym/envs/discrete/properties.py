@@ -161,7 +161,7 @@ def _growth(axis: int) -> Callable[[Difference], float]:
     def measure(seen: Difference) -> float:
         marks = seen.reshaping
         of_box = math.log(seen.wanted.box[2 + axis] / seen.now.box[2 + axis])
-        return (marks.width, marks.height)[axis] if marks.sure and not marks.count else of_box
+        return (marks.width, marks.height)[axis] if marks.sure and not marks.number else of_box
 
     return measure
 

@@ -36,7 +36,7 @@ def scaled(seen: Difference) -> float:
 
 def restyled(seen: Difference) -> float:
     """About as many letters, of the same height."""
-    return reshaped(seen) * _near(seen.reshaping.height, 0.12) * _near(seen.reshaping.count, 0.8)
+    return reshaped(seen) * _near(seen.reshaping.height, 0.12) * _near(seen.reshaping.number, 0.8)
 
 
 def rounded(seen: Difference) -> float:
