@@ -21,5 +21,7 @@ def test_ppo_trains_resumes_and_hands_its_repairer_to_self_play(shop_tasks, tmp_
     assert all(0 < each < 0.02 for each in found["moves"]) and found["saboteur"] > 0
     assert {"mended", "saboteur_return", "repairer_return"} <= game.keys()
     assert found["gradients"][0] != found["gradients"][1]
+    # RLlib hands every episode the same seed.
+    assert found["met"][0] == found["met"][1] != found["met"][2] and found["games"] == 2
     tested = json.loads((tmp_path / "ppo/test.json").read_text())["guarded"]
     assert tested["nothing"]["mean"] == 0 and len(tested) == 4

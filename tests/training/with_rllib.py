@@ -44,8 +44,16 @@ with connected(None, 1), MicroEnv(tasks=tasks) as env:
         seen = {name: torch.from_numpy(each)[None] for name, each in wrapped.reset(seed=0)[0].items()}
         loss = module.forward_train({"obs": seen})["action_dist_inputs"].log_softmax(-1)[0, -1]
         gradients.append(torch.autograd.grad(loss, module.trust)[0].tolist())
+    from web2code_gym.training.rllib.environments import game_env, repair_env
+
+    recipe = read_recipe(Path(__file__).parents[2] / "configs/ppo.yaml", {"env": {"turns": 1}})
+    with repair_env(recipe, 0) as played:
+        met = [played.reset(seed=7)[1]["task"] for _ in range(3)]
+    game = game_env(recipe)
+    offers = {game.reset(seed=7)[0]["saboteur"]["offers"].tobytes() for _ in range(2)}
     saboteur = RLModule.from_checkpoint(out / "game/saboteur").actor[-1].weight.abs().max().item()
 
 moves = torch.stack(weights).diff(dim=0).abs().amax(1).tolist()
 found = {"figures": figures, "moves": moves, "saboteur": saboteur, "gradients": gradients}
+found |= {"met": met, "games": len(offers)}
 (out / "found.json").write_text(json.dumps(found))

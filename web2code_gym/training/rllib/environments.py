@@ -12,14 +12,37 @@ from web2code_gym.envs.repair import MicroEnv
 from web2code_gym.training.recipe import RllibRecipe
 
 
+class _Seeds:
+    """When it samples whole episodes, RLlib gives each the same seed, and so would replay one task."""
+
+    def __init__(self) -> None:
+        self._last: int | None = None
+
+    def if_new(self, seed: int | None) -> int | None:
+        if seed is None or seed == self._last:
+            return None
+        self._last = seed
+        return seed
+
+
+class _Game(PettingZooEnv):
+    def __init__(self, game: SabotageGame) -> None:
+        self._seeds = _Seeds()
+        super().__init__(game)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        return super().reset(seed=self._seeds.if_new(seed), options=options)
+
+
 class _Repeated(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Plays each task several times, since drawing one costs as much as several steps."""
 
     def __init__(self, env: gymnasium.Env[Any, Any], times: int) -> None:
         super().__init__(env)
-        self._times, self._left, self._task = times, 0, 0
+        self._times, self._left, self._task, self._seeds = times, 0, 0, _Seeds()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
+        seed = self._seeds.if_new(seed)
         again = self._left > 0 and seed is None
         seen, info = self.env.reset(seed=seed, options={"task": self._task} if again else options)
         self._task, self._left = info["task"], (self._left if again else self._times) - 1
@@ -35,4 +58,4 @@ def repair_env(recipe: RllibRecipe, level: float) -> gymnasium.Env[Any, Any]:
 
 def game_env(recipe: RllibRecipe) -> PettingZooEnv:
     shared = {name: recipe.arguments[name] for name in recipe.arguments.keys() & {"tasks", "invalid_penalty"}}
-    return PettingZooEnv(SabotageGame(**recipe.game.model_dump(), elements=recipe.elements, **shared))
+    return _Game(SabotageGame(**recipe.game.model_dump(), elements=recipe.elements, **shared))
