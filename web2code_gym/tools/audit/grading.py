@@ -17,9 +17,13 @@ _TAG = re.compile(r"<[^>]*>|&\w+;")
 _TAG_NAME = re.compile(r"<[^\s/>]+")
 _COMPUTED = """(positions, pattern) => {
   const all = document.querySelectorAll("*"), wanted = new RegExp(pattern);
+  // A border that is not drawn has the colour of the text, and halfway to that it would grow darker.
+  const undrawn = (element, name) =>
+    /^border-.*-color$/.test(name) && getComputedStyle(element)[name.replace("color", "width")] == "0px";
   return positions.map((position) => Object.fromEntries(
     [...all[position].computedStyleMap()]
-      .filter(([name]) => wanted.test(name)).map(([n, v]) => [n, `${v}`])));
+      .filter(([name]) => wanted.test(name))
+      .map(([name, value]) => [name, undrawn(all[position], name) ? "rgba(0, 0, 0, 0)" : `${value}`])));
 }"""
 _BLENDABLE = (
     r"^(color|font-size|letter-spacing|line-height|(min-|max-)?(width|height)|(row|column)-gap|fill|stroke"
