@@ -8,6 +8,7 @@ from web2code_gym.errors import (
     ModelError,
     PageError,
     RunError,
+    SandboxError,
     TaskSetError,
     Web2CodeError,
 )
@@ -18,6 +19,7 @@ __all__ = [
     "ModelError",
     "PageError",
     "RunError",
+    "SandboxError",
     "TaskSetError",
     "Web2CodeError",
 ]

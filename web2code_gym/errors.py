@@ -31,3 +31,7 @@ class ConfigError(Web2CodeError):
 
 class RunError(Web2CodeError):
     """A run's folder can't be used, or the run can't go on."""
+
+
+class SandboxError(Web2CodeError):
+    """There is no sandbox on this machine, or it did not start. Never turned into a score."""

@@ -33,6 +33,10 @@ class PageFailure(BrowserFailure):
     """A failure that a page can cause. The message completes "The page ..."."""
 
 
+class CommandRefused(PageFailure):
+    """Chromium answered with an error, as it does for a document that has gone."""
+
+
 class Connection:
     """Commands run one after another; events are handled while waiting for an answer."""
 
@@ -80,7 +84,7 @@ class Connection:
         self.wait_until(lambda: self._answers[number] is not None)
         answer = self._answers.pop(number) or {}
         if "error" in answer:
-            raise PageFailure(f"could not be rendered ({answer['error']['message']})")
+            raise CommandRefused(f"could not be rendered ({answer['error']['message']})")
         result: Json = answer["result"]
         return result
 

@@ -15,7 +15,6 @@ _BLINK_SETTINGS = (
     "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "imageAnimationPolicy=2",  # GIFs and SVG animations stay on their first frame.
     "lazyLoadEnabled=false",
-    "mainFrameClipsContent=false",  # Paints below the viewport without making the viewport taller.
 )
 _FLAGS = (
     "--headless",
@@ -42,13 +41,24 @@ _FLAGS = (
     "--disable-background-networking",
     "--disable-quic",
     # Interception answers a page's requests. These stop what goes around it: preconnects, sockets, WebRTC.
-    "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--enable-features=NetworkServiceInProcess2",
     "--in-process-gpu",
-    "--blink-settings=" + ",".join(_BLINK_SETTINGS),
+)
+_STILL_FLAGS = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    # Paints below the viewport without making the viewport taller.
+    f"--blink-settings={','.join(_BLINK_SETTINGS)},mainFrameClipsContent=false",
+)
+_LIVE_FLAGS = (
+    # Every tab goes through a proxy of ours at this address, which lets it reach its own site alone.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    f"--blink-settings={','.join(_BLINK_SETTINGS)}",
+    "--block-new-web-contents",
+    "--disable-smooth-scrolling",
+    "--disable-features=RenderDocument",
 )
 _FRAME_CONTROL_FLAGS = (
     "--enable-begin-frame-control",
@@ -62,10 +72,11 @@ _log = logging.getLogger(__name__)
 class Chromium:
     """A running browser. With `frame_control` it draws when told to, instead of on a 60 Hz clock."""
 
-    def __init__(self) -> None:
-        self._executable = find_chromium()
+    def __init__(self, *, live: bool = False) -> None:
+        """A `live` one is for using sites, in real time."""
+        self._executable, self._live = find_chromium(), live
         self._headless_shell = "headless" in Path(self._executable).name
-        self.frame_control = self._headless_shell and sys.platform == "linux"
+        self.frame_control = self._headless_shell and sys.platform == "linux" and not live
         self.sandboxed = os.geteuid() != 0  # Chromium refuses to sandbox for root.
         try:
             self._start()
@@ -77,7 +88,7 @@ class Chromium:
             self._start()
 
     def _start(self) -> None:
-        flags = list(_FLAGS)
+        flags = [*_FLAGS, *(_LIVE_FLAGS if self._live else _STILL_FLAGS)]
         if self.frame_control:
             flags += _FRAME_CONTROL_FLAGS
         if not self.sandboxed:

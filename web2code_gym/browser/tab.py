@@ -52,7 +52,14 @@ _GENERIC_FONTS = {
     "cursive": "Comic Sans MS",
     "fantasy": "Impact",
 }
-_AWAITED = {"Image", "Font", "Stylesheet", "Script", "XHR", "Fetch"}
+SAME_EVERYWHERE: dict[str, Json] = {
+    "Page.setFontFamilies": {"fontFamilies": _GENERIC_FONTS},
+    "Emulation.setFocusEmulationEnabled": {"enabled": True},
+    "Emulation.setTimezoneOverride": {"timezoneId": "UTC"},
+    "Emulation.setLocaleOverride": {"locale": "en-US"},
+    "Emulation.setEmulatedMedia": {"features": [{"name": "prefers-color-scheme", "value": "light"}]},
+}
+AWAITED = {"Image", "Font", "Stylesheet", "Script", "XHR", "Fetch"}
 _PNG = {"format": "png", "optimizeForSpeed": True}
 
 
@@ -84,14 +91,9 @@ class Tab:
         self._call("Inspector.enable")
         self._call("Fetch.enable")
         self._call("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1)
-        self._call("Page.setFontFamilies", fontFamilies=_GENERIC_FONTS)
         self._call("Emulation.setDeviceMetricsOverride", **_SCREEN)
-        self._call("Emulation.setFocusEmulationEnabled", enabled=True)
-        self._call("Emulation.setTimezoneOverride", timezoneId="UTC")
-        self._call("Emulation.setLocaleOverride", locale="en-US")
-        self._call(
-            "Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "light"}]
-        )
+        for method, params in SAME_EVERYWHERE.items():
+            self._call(method, **params)
         self._call("Emulation.setScriptExecutionDisabled", value=not scripts)
         # Holds still the animations that settle.js can't reach, in frames and closed shadow trees.
         self._call("Animation.setPlaybackRate", playbackRate=0)
@@ -226,7 +228,7 @@ class Tab:
             case "Fetch.requestPaused":
                 self._answer(event)
             # A worker's script has no loader, and its end is reported to the worker alone.
-            case "Network.requestWillBeSent" if event.get("type") in _AWAITED and event["loaderId"]:
+            case "Network.requestWillBeSent" if event.get("type") in AWAITED and event["loaderId"]:
                 self._loading.add(event["requestId"])
             case "Network.loadingFinished" | "Network.loadingFailed":
                 self._loading.discard(event["requestId"])

@@ -3,6 +3,6 @@
 from web2code_gym.models.answers import UnusableAnswer
 from web2code_gym.models.asking import ask, ask_for
 from web2code_gym.models.endpoint import Endpoint
-from web2code_gym.models.grading import grade
+from web2code_gym.models.grading import grade, grade_by_choice
 
-__all__ = ["Endpoint", "UnusableAnswer", "ask", "ask_for", "grade"]
+__all__ = ["Endpoint", "UnusableAnswer", "ask", "ask_for", "grade", "grade_by_choice"]

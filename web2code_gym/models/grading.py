@@ -34,7 +34,9 @@ def grade(endpoint: Endpoint, prompt: Prompt, questions: Mapping[str, str]) -> d
         try:
             return json.dumps(_all_at_once(endpoint, prompt, questions))
         except UnusableAnswer:
-            grades = {name: _by_choice(endpoint, prompt, question) for name, question in questions.items()}
+            grades = {
+                name: grade_by_choice(endpoint, prompt, question) for name, question in questions.items()
+            }
         warnings.warn(
             f"{endpoint.label} wrote no valid JSON, so it was asked for one grade at a time."
             " Check that its grades mean something, and that max_tokens leaves it room.",
@@ -54,7 +56,8 @@ def _all_at_once(endpoint: Endpoint, prompt: Prompt, questions: Mapping[str, str
     return {name: number / _TOP for name, number in grades}
 
 
-def _by_choice(endpoint: Endpoint, prompt: Prompt, question: str) -> float:
+def grade_by_choice(endpoint: Endpoint, prompt: Prompt, question: str) -> float:
+    """0, 0.25, 0.5, 0.75 or 1."""
     request = f"Question: {question}\n{_CHOICE_REQUEST}"
     letter = ask(endpoint, [*prompt, request], lambda answer: read_choice(answer, _CHOICES))
     return list(_CHOICES).index(letter) / (len(_CHOICES) - 1)

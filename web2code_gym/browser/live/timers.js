@@ -1,0 +1,30 @@
+// Runs among a page's scripts, and tells when its next timer is due. Lying here only misleads the waiting.
+(() => {
+  const due = new Map();
+  const { setTimeout: later, requestAnimationFrame: onFrame } = window;
+  for (const [set, clear, once] of [
+    ["setTimeout", "clearTimeout", true],
+    ["setInterval", "clearInterval", false],
+  ]) {
+    const [start, stop] = [window[set], window[clear]];
+    window[set] = (task, delay, ...values) => {
+      if (typeof task !== "function") return start(task, delay);
+      const run = () => {
+        if (once) due.delete(id);
+        else due.set(id, performance.now() + (+delay || 0));
+        task.apply(window, values);
+      };
+      const id = start(run, delay);
+      due.set(id, performance.now() + (+delay || 0));
+      return id;
+    };
+    window[clear] = (id) => {
+      due.delete(id);
+      stop(id);
+    };
+  }
+  const next = () => [...due.values()].reduce((one, other) => Math.min(one, other - performance.now()), 1e9);
+  Object.defineProperty(window, "__nextTimer", {
+    value: () => new Promise((done) => onFrame(() => later(() => done(next()), 0))),
+  });
+})();

@@ -1,0 +1,206 @@
+"""One tab with a browser session of its own, and what goes on in it."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import orjson
+import pybase64
+
+from web2code_gym.browser.devtools import CommandRefused, Connection, Json, PageFailure
+from web2code_gym.browser.snapshot import Pixels, decode_png
+from web2code_gym.browser.tab import AWAITED, SAME_EVERYWHERE
+from web2code_gym.limits import MAX_ELEMENTS, MAX_PAGE_HEIGHT
+from web2code_gym.sandbox import PORT
+
+ORIGIN = f"http://localhost:{PORT}"
+PATIENCE = 3.0
+_HANG_SECONDS, _LOAD_SECONDS, _TIMER_SECONDS = 15.0, 10.0, 0.5
+_LINES_KEPT, _LONGEST_LINE = 40, 300
+_WORLD = "sight"
+
+
+def _script(*path: str) -> str:
+    return files("web2code_gym.browser").joinpath(*path).read_text(encoding="utf-8")
+
+
+_SETTLE, _TIMERS = _script("settle.js"), _script("live", "timers.js")
+_SIGHT = _script("live", "reading.js") + _script("live", "controls.js")
+
+
+class Viewport(NamedTuple):
+    width: int = 1920
+    height: int = 1080
+
+
+class Window:
+    def __init__(self, connection: Connection, proxy: str, viewport: Viewport) -> None:
+        self._connection, self.viewport = connection, viewport
+        self.console: deque[str] = deque(maxlen=_LINES_KEPT)
+        self.alerts: deque[str] = deque(maxlen=_LINES_KEPT)
+        self.file_field: int | None = None
+        """The one that is waiting for a file."""
+        self.url, self._restless = "", False
+        self._navigating, self._world, self._wanted = False, 0, ""
+        self._loading: set[str] = set()
+        self._listening = False
+        self._session = ""
+        # Chromium would otherwise go around the proxy for the machine's own addresses.
+        self._context = self.call(
+            "Target.createBrowserContext", proxyServer=proxy, proxyBypassList="<-loopback>"
+        )
+        self.call("Browser.setDownloadBehavior", behavior="deny", **self._context)
+        self._frame = self.call(
+            "Target.createTarget", url="about:blank", **viewport._asdict(), **self._context
+        )["targetId"]
+        self._session = self.call("Target.attachToTarget", targetId=self._frame, flatten=True)["sessionId"]
+        connection.listeners[self._session] = self._on_event
+        setup: list[tuple[str, Json]] = [
+            *((f"{domain}.enable", {}) for domain in ("Page", "Inspector", "Runtime", "Log")),
+            ("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1}),
+            (
+                "Emulation.setDeviceMetricsOverride",
+                {**viewport._asdict(), "deviceScaleFactor": 1, "mobile": False},
+            ),
+            *SAME_EVERYWHERE.items(),
+            ("Page.setInterceptFileChooserDialog", {"enabled": True}),
+            ("Page.addScriptToEvaluateOnNewDocument", {"source": _TIMERS}),
+            ("Page.addScriptToEvaluateOnNewDocument", {"source": _SIGHT, "worldName": _WORLD}),
+        ]
+        for started in [connection.start(method, params, self._session) for method, params in setup]:
+            connection.result(started)
+
+    def close(self) -> None:
+        del self._connection.listeners[self._session]
+        self._session = ""
+        self.call("Target.disposeBrowserContext", **self._context)
+
+    def call(self, method: str, **params: object) -> Json:
+        self._connection.deadline = time.monotonic() + _HANG_SECONDS
+        return self._connection.call(method, params, self._session)
+
+    def go(self, method: str, **params: object) -> None:
+        """Any command that leads to another document."""
+        self._navigating = True
+        self._connection.post(method, params, self._session)
+        self.rest(_LOAD_SECONDS)
+
+    def ask(self, function: str, *arguments: object) -> Any:
+        """Calls a function of reading.js or controls.js. None if the document went away meanwhile."""
+        try:
+            return self._evaluate(
+                f"({function})(...{orjson.dumps(arguments).decode()})", contextId=self._world
+            )
+        except CommandRefused:
+            self._restless = True
+            return None
+
+    def rest(self, seconds: float = PATIENCE) -> None:
+        """Waits for loads and for timers that are about due."""
+        began = time.monotonic()
+        while True:
+            if self._wanted:
+                # What would open in another tab opens in this one.
+                url, self._wanted, self._navigating = self._wanted, "", True
+                self._connection.post("Page.navigate", {"url": url}, self._session)
+            self.wait(began + seconds - time.monotonic(), lambda: not (self._navigating or self._loading))
+            if self._navigating:
+                self._navigating = False
+                self.call("Page.stopLoading")
+            timer = 0.0
+            with suppress(CommandRefused):
+                soonest = self._evaluate("__nextTimer()")
+                timer = max(0.0, soonest / 1000) if isinstance(soonest, int | float) else PATIENCE
+            spent, busy = time.monotonic() - began, bool(self._navigating or self._loading or self._wanted)
+            if spent >= seconds or not (busy or spent + timer < _TIMER_SECONDS):
+                break
+            self.wait(0 if busy else timer)
+        # A request that has outlasted the patience is a long poll, and is not waited for again.
+        self._listening |= bool(self._loading)
+        self._loading.clear()
+        self._restless = self._listening or timer < PATIENCE
+        self.ask("endAnimations")
+
+    def may_change(self) -> bool:
+        return self._restless or self._navigating or bool(self._loading)
+
+    def wait(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
+        end = time.monotonic() + seconds
+        self._connection.deadline = end + _HANG_SECONDS
+        self._connection.wait_until(lambda: until() or time.monotonic() >= end, when_quiet=lambda: None)
+
+    def capture(self, **how: object) -> Pixels:
+        answer = self.call("Page.captureScreenshot", format="png", optimizeForSpeed=True, **how)
+        return decode_png(pybase64.b64decode(answer["data"]))
+
+    def screenshot(self, *, whole: bool) -> Pixels:
+        """With animations ended and no caret. A page past the limit is cut off there."""
+        scroll = self.ask("() => ({left: scrollX, top: scrollY})") or {}
+        height = min((self.ask(_SETTLE, MAX_ELEMENTS) or {}).get("height", 0), MAX_PAGE_HEIGHT)
+        picture = None
+        if whole and height > self.viewport.height:
+            page = {"x": 0, "y": 0, "width": self.viewport.width, "height": height, "scale": 1}
+            picture = self.capture(clip=page, captureBeyondViewport=True)
+        self.ask("(to) => scrollTo({...to, behavior: 'instant'})", scroll)
+        return self.capture() if picture is None else picture
+
+    def _evaluate(self, expression: str, **where: int) -> Any:
+        answer = self.call(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True, **where
+        )
+        if "exceptionDetails" in answer:
+            self._note(f"The page could not be read: {answer['result'].get('description', '')}")
+            return None
+        return answer["result"].get("value")
+
+    def _note(self, line: str) -> None:
+        self.console.append(line[:_LONGEST_LINE])
+
+    def _on_event(self, method: str, event: Json) -> None:
+        in_main_frame = event.get("frameId") == self._frame
+        match method:
+            case "Runtime.executionContextCreated":
+                context = event["context"]
+                if context["name"] == _WORLD and context["auxData"]["frameId"] == self._frame:
+                    self._world = context["id"]
+            case "Page.frameRequestedNavigation" if in_main_frame and event["disposition"] == "currentTab":
+                self._navigating = event["url"].startswith("http")
+            case "Page.frameStartedLoading" if in_main_frame:
+                self._navigating = True
+            case "Page.frameStoppedLoading" if in_main_frame:
+                self._navigating = False
+            case "Page.navigatedWithinDocument" if in_main_frame:
+                self.url = event["url"]
+            case "Page.frameNavigated" if event["frame"]["id"] == self._frame:
+                self.url, self._listening = (
+                    event["frame"]["url"] + event["frame"].get("urlFragment", ""),
+                    False,
+                )
+                self._loading.clear()
+            case "Page.windowOpen" if event["url"].startswith(f"{ORIGIN}/"):
+                self._wanted = event["url"]
+            case "Network.requestWillBeSent" if event.get("type") in AWAITED and event["loaderId"]:
+                self._loading.add(event["requestId"])
+            case "Network.loadingFinished" | "Network.loadingFailed":
+                self._loading.discard(event["requestId"])
+            case "Network.webSocketCreated" | "Network.eventSourceMessageReceived":
+                self._listening = True
+            case "Page.fileChooserOpened":
+                self.file_field = event.get("backendNodeId")
+            case "Page.javascriptDialogOpening":
+                self.alerts.append(event["message"][:_LONGEST_LINE])
+                answer = {"accept": True, "promptText": event.get("defaultPrompt", "")}
+                self._connection.post("Page.handleJavaScriptDialog", answer, self._session)
+            case "Runtime.consoleAPICalled":
+                words = (str(each.get("value", each.get("description", ""))) for each in event["args"])
+                self._note(f"{event['type']}: {' '.join(words)}")
+            case "Runtime.exceptionThrown":
+                details = event["exceptionDetails"]
+                self._note(f"{details['text']} {details.get('exception', {}).get('description', '')}")
+            case "Log.entryAdded" if event["entry"]["level"] == "error":
+                self._note(f"{event['entry']['text']} {event['entry'].get('url', '')}")
+            case "Inspector.targetCrashed":
+                raise PageFailure("crashed the browser's renderer")

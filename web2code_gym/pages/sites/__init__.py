@@ -1,0 +1,1 @@
+"""Vision2Web tasks: their format, and generated ones."""

@@ -1,0 +1,113 @@
+"""Task folders in the layout of the official data set. docs/vision2web-tasks.md describes it."""
+
+import io
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from web2code_gym.errors import PatchError, TaskSetError
+from web2code_gym.pages.sites.task import RESOURCES, Level, SiteTask
+from web2code_gym.pages.sites.workflows import read_workflows, write_workflows
+from web2code_gym.workspace import Workspace, content_hash
+from web2code_gym.workspace.folders import is_clutter, read_folder
+
+WORKFLOW = "workflow.json"
+LEVEL_FOLDERS: dict[Level, str] = {1: "webpage", 2: "frontend", 3: "website"}
+_REQUIREMENTS: dict[Level, str] = {3: "prd.md", 2: "prompt.txt"}
+_ABOUT, _PROTOTYPES, _SOLUTION = "task.json", "prototypes/", "solution/"
+_PICTURES = ".jpg", ".jpeg", ".png", ".webp"
+
+
+class _About(BaseModel):
+    version: Literal[1] = 1
+    category: str = "unknown"
+
+
+def task_folders(root: Path, level: Level) -> list[Path]:
+    """`root` is the data set, one level's folder, or one task."""
+    root = root.expanduser().absolute()
+    if not root.is_dir():
+        raise TaskSetError(f"{root} is not a folder.")
+    found = (root, *sorted(root.glob("*")), *sorted(root.glob(f"{LEVEL_FOLDERS[level]}/*")))
+    if not (tasks := [each for each in found if (each / WORKFLOW).is_file() and level_of(each) == level]):
+        raise TaskSetError(
+            f"{root} holds no Level {level} task. That is a folder with {WORKFLOW}, {_PROTOTYPES} and"
+            f" {_REQUIREMENTS.get(level, 'no requirements')}."
+        )
+    return tasks
+
+
+def digest_of(folders: list[Path]) -> str:
+    return content_hash(
+        part for each in folders for part in (each.name.encode(), (each / WORKFLOW).read_bytes())
+    )
+
+
+def level_of(folder: Path) -> Level:
+    named = (level for level, name in LEVEL_FOLDERS.items() if folder.absolute().parent.name == name)
+    return next(named, None) or next(
+        (level for level, name in _REQUIREMENTS.items() if (folder / name).is_file()), 1
+    )
+
+
+def read_task(folder: Path) -> SiteTask:
+    folder = folder.expanduser().resolve()
+    level = level_of(folder)
+    try:
+        workflows = read_workflows((folder / WORKFLOW).read_bytes(), str(folder / WORKFLOW))
+        pictures = {
+            file.stem: file.read_bytes()
+            for file in sorted((folder / _PROTOTYPES).glob("*"))
+            if file.suffix.lower() in _PICTURES and not is_clutter(file.name)
+        }
+        about = _About.model_validate_json(_text(folder / _ABOUT)) if (folder / _ABOUT).exists() else _About()
+        requirements = _text(folder / _REQUIREMENTS[level]) if level > 1 else ""
+        # A download from the Hugging Face Hub is a tree of links.
+        resources = read_folder(folder / RESOURCES, RESOURCES, trusted=True)
+        solution = read_folder(folder / _SOLUTION, trusted=True)
+    except (OSError, ValueError, PatchError) as error:
+        raise TaskSetError(f"{folder} can't be read as a task: {error}") from None
+    shots = {name for each in workflows for name in each.prototype}
+    if missing := shots - pictures.keys():
+        raise TaskSetError(
+            f"{folder / WORKFLOW} names the prototype {min(missing)!r}, which {_PROTOTYPES} lacks."
+        )
+    if not shots and not any(case.validations for each in workflows for case in each.content):
+        raise TaskSetError(
+            f"{folder / WORKFLOW} has no validation and no prototype, so nothing can be scored."
+        )
+    return SiteTask(
+        folder.name, level, about.category, requirements, Workspace(resources), pictures, workflows, solution
+    )
+
+
+def write_task(task: SiteTask, out: Path) -> None:
+    """`out` appears whole, or not at all."""
+    out = out.expanduser().resolve()
+    check_free(out)
+    files = {
+        WORKFLOW: write_workflows(task.workflows),
+        _ABOUT: _About(category=task.category).model_dump_json().encode(),
+        **({_REQUIREMENTS[task.level]: task.requirements.encode()} if task.level > 1 else {}),
+        **{f"{_PROTOTYPES}{name}.jpg": picture for name, picture in task.prototypes.items()},
+        **{_SOLUTION + path: data for path, data in task.solution.items()},
+        **task.resources,
+    }
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
+        Workspace(files).write_to(draft := Path(scratch, "draft"))
+        draft.replace(out)
+
+
+def check_free(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise TaskSetError(f"{out} already exists and is not an empty folder. Choose another, or remove it.")
+
+
+def _text(file: Path) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(file.read_bytes()), "utf-8-sig").read()
+    except UnicodeError:
+        raise ValueError(f"{file.name} is not in UTF-8.") from None

@@ -1,0 +1,226 @@
+"""One running sandbox, seen from outside. Nothing that comes out of it is trusted."""
+
+import io
+import json
+import os
+import signal
+import socket
+import subprocess
+import tarfile
+import tempfile
+import threading
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import IO, Self
+
+from pydantic import BaseModel
+
+from web2code_gym.errors import SandboxError
+from web2code_gym.limits import MAX_LOG_CHARS
+from web2code_gym.sandbox import bubblewrap
+from web2code_gym.sandbox.gateways import Gateway, http_connect, outward
+from web2code_gym.sandbox.rules import Sandbox
+from web2code_gym.sandbox.watchdog import Watchdog, files_on, resident_bytes
+from web2code_gym.workspace import Workspace
+
+PORT = 3000
+_PROXY_PORT = 3128
+_THREADS_PER_PROCESS = 8
+_MOST_FILES, _MOST_OPEN_FILES = 300_000, 1024
+_UNPACKING_SECONDS, _ANSWER_SECONDS = 120, 20
+_SUPERVISOR = Path(__file__).with_name("supervisor.py").read_text(encoding="utf-8")
+
+
+class State(BaseModel):
+    code: int | None = None
+    """The command's exit status, once it has ended."""
+    idle: bool = False
+    """No process is left."""
+
+
+class Cell:
+    def __init__(self, files: Workspace, command: list[str], rules: Sandbox, *, tracks: bool = False) -> None:
+        """With `tracks`, it can be asked for its `changes`."""
+        self._rules, self._isolated = rules, not rules.unsafe_without_isolation
+        if self._isolated and (obstacle := bubblewrap.obstacle()):
+            raise SandboxError(
+                f"There is no sandbox here ({obstacle}), so a site's programs are not run. Try `web2code"
+                " doctor --fix`. The sandbox setting unsafe_without_isolation runs them with your own rights."
+            )
+        self._tail, self._written, self._lock = b"", 0, threading.Lock()
+        self._watchdog: Watchdog | None = None
+        with ExitStack() as self._stack:
+            self._start(files, command, tracks)
+            self._stack = self._stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    @property
+    def log(self) -> str:
+        """The end of what it has printed."""
+        note = (
+            f"\nIt was stopped: it {self._watchdog.reason}."
+            if self._watchdog and self._watchdog.reason
+            else ""
+        )
+        return (self._tail.decode(errors="replace").replace("\0", "") + note)[-MAX_LOG_CHARS:]
+
+    def state(self) -> State:
+        try:
+            return State.model_validate_json(self._ask(b"state")[0])
+        except (OSError, ValueError):
+            return State(code=-signal.SIGKILL, idle=True)
+
+    def fetch(self, request: bytes) -> socket.socket:
+        """A socket from inside."""
+        _, descriptors = self._ask(request)
+        if not descriptors:
+            raise ConnectionRefusedError
+        made = socket.socket(fileno=descriptors[0])
+        made.settimeout(_ANSWER_SECONDS)
+        return made
+
+    def _ask(self, request: bytes) -> tuple[bytes, list[int]]:
+        with self._lock:
+            self._control.send(request)
+            try:
+                return self._answer()
+            except TimeoutError:
+                self._kill()
+                raise
+
+    def _answer(self) -> tuple[bytes, list[int]]:
+        answer, descriptors, *_ = socket.recv_fds(self._control, 256, 1)
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
+        return answer, descriptors
+
+    def _start(self, files: Workspace, command: list[str], tracks: bool) -> None:
+        stack, rules = self._stack, self._rules
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        stack.enter_context(self._control)
+        self._control.settimeout(_UNPACKING_SECONDS)
+        order = {"control": theirs.fileno(), "command": command, "tracks": tracks, "limits": self._limits()}
+        order["proxy"] = _PROXY_PORT * bool(rules.network and self._isolated)
+        supervisor = [bubblewrap.PYTHON, "-IS", "-c", _SUPERVISOR, json.dumps(order)]
+        with theirs:
+            first = self._spawn(supervisor, theirs.fileno())
+        assert self._process.stdin and self._process.stdout
+        reader = threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True)
+        reader.start()
+        stack.callback(self._end, reader)
+        with suppress(BrokenPipeError), self._process.stdin as pipe:
+            _pack(files, pipe)
+        with suppress(OSError):
+            answer, listeners = self._answer()
+            if answer == b"ready":
+                self._control.settimeout(_ANSWER_SECONDS)
+                for each in listeners:
+                    way_out = Gateway(socket.socket(fileno=each), http_connect, outward(rules.network))
+                    stack.enter_context(closing(way_out))
+                deadline = time.monotonic() + rules.life_seconds
+                self._watchdog = Watchdog(lambda: self._excess(first, deadline), self._kill)
+                stack.callback(self._watchdog.stop)
+                return
+        self._end(reader)
+        raise SandboxError(f"The sandbox did not start: {self.log.strip()[-500:]}")
+
+    def _spawn(self, supervisor: list[str], control: int) -> int | None:
+        """Returns the id that the sandbox's first process has outside."""
+        rules, pipe = self._rules, subprocess.PIPE
+        path = ":".join([*(f"{each}/bin" for each in rules.runtimes), "/usr/local/bin:/usr/bin:/bin"])
+        variables = {
+            "PATH": path,
+            "HOME": "/tmp",
+            "LANG": "C.UTF-8",
+            "PORT": str(PORT),
+            "PYTHONUNBUFFERED": "1",
+        }
+
+        def popen(words: list[str], kept: list[int], **more: object) -> None:
+            streams = {"stdin": pipe, "stdout": pipe, "stderr": subprocess.STDOUT, **more}
+            self._process: subprocess.Popen[bytes] = subprocess.Popen(  # type: ignore[call-overload]
+                words, pass_fds=[control, *kept], env=variables, start_new_session=True, **streams
+            )
+
+        if not self._isolated:
+            popen(supervisor, [], cwd=self._stack.enter_context(tempfile.TemporaryDirectory("web2code")))
+            return None
+        if rules.network:
+            variables |= dict.fromkeys(("https_proxy", "HTTPS_PROXY"), f"http://127.0.0.1:{_PROXY_PORT}")
+        words, descriptors = bubblewrap.command(rules)
+        reading, writing = os.pipe()
+        with os.fdopen(reading, "rb") as about:
+            try:
+                descriptors.append(writing)
+                popen([*words, "--info-fd", str(writing), *supervisor], descriptors, **bubblewrap.identity())
+            finally:
+                for descriptor in descriptors:
+                    os.close(descriptor)
+            first: int | None = json.loads(about.read() or "{}").get("child-pid")
+            return first
+
+    def _limits(self) -> dict[str, int]:
+        rules = self._rules
+        # Twice the limit, since programs reserve more than they touch. The watchdog keeps the limit itself.
+        limits = {"RLIMIT_DATA": rules.memory_mb << 21, "RLIMIT_FSIZE": rules.disk_mb << 20, "RLIMIT_CORE": 0}
+        if self._isolated:
+            limits |= {
+                "RLIMIT_NPROC": rules.processes * _THREADS_PER_PROCESS,
+                "RLIMIT_NOFILE": _MOST_OPEN_FILES,
+            }
+        return limits
+
+    def _excess(self, first: int | None, deadline: float) -> str:
+        rules = self._rules
+        if time.monotonic() > deadline:
+            return f"ran for over {rules.life_seconds:g} s"
+        if self._written > rules.output_mb << 20:
+            return f"printed over {rules.output_mb} MB"
+        if first is None:
+            return ""
+        root = Path(f"/proc/{first}/root")
+        processes = [each for each in (root / "proc").iterdir() if each.name.isdigit()]
+        if len(processes) > rules.processes:
+            return f"ran over {rules.processes} processes"
+        if resident_bytes(processes) > rules.memory_mb << 20:
+            return f"used over {rules.memory_mb} MB of memory"
+        if sum(files_on(root / folder[1:]) for folder in bubblewrap.WRITABLE) > _MOST_FILES:
+            return f"made over {_MOST_FILES:,} files"
+        return ""
+
+    def _read(self, output: IO[bytes]) -> None:
+        with output:
+            while chunk := os.read(output.fileno(), 1 << 16):
+                self._written += len(chunk)
+                self._tail = (self._tail + chunk)[-MAX_LOG_CHARS:]
+
+    def _kill(self) -> None:
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def _end(self, reader: threading.Thread) -> None:
+        self._kill()
+        self._process.wait()
+        reader.join(_ANSWER_SECONDS if self._isolated else 1)
+
+
+def _pack(files: Workspace, pipe: IO[bytes]) -> None:
+    with tarfile.open(fileobj=pipe, mode="w|") as archive:
+        for path, data in files.items():
+            member = tarfile.TarInfo(path)
+            # Bash takes a carriage return or a byte order mark for part of a command.
+            script = (
+                data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n") if path.endswith(".sh") else data
+            )
+            member.size = len(script)
+            archive.addfile(member, io.BytesIO(script))

@@ -1,0 +1,32 @@
+"""Who decides what."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, model_validator
+
+from web2code_gym.models import Endpoint
+from web2code_gym.rewards.prototypes import PictureJudge
+
+
+class Judging(BaseModel):
+    """docs/verifier.md explains each field."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    judge: Annotated[Endpoint | None, BeforeValidator(lambda v: None if v == "deterministic" else v)] = None
+    agent: Endpoint | None = None
+    agent_only: bool = False
+    agent_steps: PositiveInt = 12
+
+    @model_validator(mode="after")
+    def _has_its_agent(self) -> Self:
+        if self.agent_only and not self.agent:
+            raise ValueError("agent_only needs an agent.")
+        return self
+
+    def picture_judge(self) -> PictureJudge:
+        # Imported here so that the other environments are spared SciPy's memory.
+        from web2code_gym.rewards.prototypes.pixel_judge import PixelJudge
+        from web2code_gym.rewards.prototypes.vlm_judge import VlmPictureJudge
+
+        return VlmPictureJudge(self.judge) if self.judge else PixelJudge()

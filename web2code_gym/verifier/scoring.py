@@ -1,0 +1,75 @@
+"""Evidence -> the paper's scores."""
+
+import re
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from web2code_gym.pages.sites.task import SiteTask
+from web2code_gym.pages.sites.workflows import Case
+from web2code_gym.rewards.prototypes import PictureJudge
+from web2code_gym.verifier.evidence import CaseResult, Evidence
+
+_FUNCTIONS = {
+    "authentication": r"\b(sign|log)[ -]?(in|out|up)|password|regist",
+    "files": r"upload|download|attach|video|audio",
+    "search": r"search|filter|\bsort",
+    "records": r"creat|\bedit|delet|\badd\b|remov|updat",
+    "forms": r"\bform\b|submit",
+    "navigation": r"navigat|\blink|\bmenu|\bpage\b",
+}
+
+
+@dataclass(frozen=True)
+class Scores:
+    deployed: bool
+    visual: list[tuple[str, float]]
+    cases: list[CaseResult]
+    """Those that count."""
+
+    @property
+    def vs(self) -> float | None:
+        return fmean(score for _, score in self.visual) if self.visual else None
+
+    @property
+    def fs(self) -> float | None:
+        return fmean(each.verdict == "pass" for each in self.cases) if self.cases else None
+
+    @property
+    def score(self) -> float:
+        return fmean(each for each in (self.vs, self.fs) if each is not None)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "score": self.score,
+            "vs": self.vs,
+            "fs": self.fs,
+            "deployed": self.deployed,
+            "undecided": sum(each.verdict == "undecided" for each in self.cases),
+            "prototypes": [{"name": name, "score": score} for name, score in self.visual],
+            "cases": [
+                {
+                    "workflow": each.workflow,
+                    "objective": each.case.objective,
+                    "function": function_of(each.case),
+                    "verdict": each.verdict,
+                    "reason": each.reason,
+                    "by_agent": each.by_agent,
+                }
+                for each in self.cases
+            ],
+        }
+
+
+def score_evidence(task: SiteTask, evidence: Evidence, judge: PictureJudge) -> Scores:
+    visual = [
+        (name, 0.0 if shot is None else judge.compare(task.prototype(name), shot))
+        for name, shot in evidence.shots
+    ]
+    return Scores(evidence.deployed, visual, [each for each in evidence.cases if each.case.validations])
+
+
+def function_of(case: Case) -> str:
+    """The official files name none, so it is guessed from the objective."""
+    guesses = (name for name, words in _FUNCTIONS.items() if re.search(words, case.objective, re.I))
+    return case.function or next(guesses, "other")

@@ -1,0 +1,42 @@
+"""Whole sites: read from a folder, and held to the limits."""
+
+import os
+from pathlib import Path
+
+from web2code_gym.errors import PatchError
+from web2code_gym.limits import MAX_SITE_BYTES, MAX_SITE_FILES
+from web2code_gym.workspace.files import Workspace
+from web2code_gym.workspace.paths import check_no_file_is_a_folder, check_path
+
+_CLUTTER = {".git", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def is_clutter(name: str) -> bool:
+    return name in _CLUTTER or name.startswith("._")
+
+
+def read_folder(root: Path, prefix: str = "", *, trusted: bool = False) -> dict[str, bytes]:
+    """Unless it is `trusted`, links that lead out of it are left out: an agent may have aimed them at the answers."""
+    files: dict[str, bytes] = {}
+    size, root = 0, root.resolve()
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(each for each in folders if not is_clutter(each))
+        for file in (Path(folder, name) for name in sorted(names) if not is_clutter(name)):
+            if file.is_file() and (trusted or file.resolve().is_relative_to(root)):
+                size += file.stat().st_size
+                _check_size(len(files) + 1, size, str(root))
+                files[prefix + file.relative_to(root).as_posix()] = file.read_bytes()
+    return files
+
+
+def checked(site: Workspace) -> Workspace:
+    _check_size(len(site), sum(map(len, site.values())), "The site")
+    for path in site:
+        check_path(path)
+    check_no_file_is_a_folder(site)
+    return site
+
+
+def _check_size(files: int, size: int, what: str) -> None:
+    if files > MAX_SITE_FILES or size > MAX_SITE_BYTES:
+        raise PatchError(f"{what} is over the limit of {MAX_SITE_FILES:,} files or {MAX_SITE_BYTES:,} bytes.")
