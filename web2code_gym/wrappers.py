@@ -2,5 +2,6 @@
 
 from web2code_gym.envs.curriculum import DifficultyCurriculum
 from web2code_gym.envs.discrete.wrapper import DiscreteEdits
+from web2code_gym.envs.sites.verified import VerifierReward
 
-__all__ = ["DifficultyCurriculum", "DiscreteEdits"]
+__all__ = ["DifficultyCurriculum", "DiscreteEdits", "VerifierReward"]

@@ -7,11 +7,17 @@ import typer
 from rich.progress import track
 from rich.table import Table
 
-from web2code_gym.cli.build import Kind
 from web2code_gym.cli.output import console
 
 if TYPE_CHECKING:
     from web2code_gym.tools.audit.report import Report
+    from web2code_gym.tools.sites.audit import Row
+
+
+class Kind(StrEnum):
+    micro = "micro"
+    macro = "macro"
+    sites = "sites"
 
 
 class Split(StrEnum):
@@ -21,9 +27,10 @@ class Split(StrEnum):
 
 def audit(
     tasks: Annotated[Path | None, typer.Option(help="A task set. Default: the generated test pages.")] = None,
-    kind: Annotated[Kind | None, typer.Option(help="Default: the task set's, or both.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="Default: the task set's, or all.")] = None,
     split: Annotated[Split | None, typer.Option(help="Default: test, if there are such pages.")] = None,
     episodes: Annotated[int, typer.Option(min=0, help="Tasks to sample; 0 plays them all.")] = 6,
+    sites: Annotated[int, typer.Option(min=0, help="The same for each Vision2Web level.")] = 1,
     climb: Annotated[int, typer.Option(min=0, help="Random edits to try on each task, uphill.")] = 0,
     pictures: Annotated[Path, typer.Option(help="Folder for the best of --climb.", file_okay=False)] = Path(
         "audit"
@@ -34,11 +41,19 @@ def audit(
 ) -> None:
     """Show what each reward pays honest and cheating policies. Exits with 1 if a promise is broken."""
     # Imported here so that `--help` and `doctor` don't wait for Numba.
+    from web2code_gym.pages.sites.folders import levels_in
+    from web2code_gym.pages.sites.task import LEVELS
     from web2code_gym.tools.audit.report import report
     from web2code_gym.tools.audit.running import draw_climbs, plan, play
+    from web2code_gym.tools.sites.audit import audit_level
 
     reports, status = [], console(stderr=True)
-    for each in plan(tasks, kind.value if kind else None, split.value if split else None, seed, climb):
+    stored = levels_in(tasks) if tasks else []
+    levels = (stored or LEVELS) if kind == Kind.sites or (not kind and (stored or not tasks)) else []
+    repairs: Any = kind and kind.value
+    for each in (
+        [] if levels and (kind or tasks) else plan(tasks, repairs, split and split.value, seed, climb)
+    ):
         chosen = each.sample(episodes)
         bar: dict[str, Any] = {"console": status, "transient": True, "disable": not status.is_terminal}
         reports.append(report(each, list(track(play(each, chosen, workers), each.kind, len(chosen), **bar))))
@@ -46,10 +61,26 @@ def audit(
             draw_climbs(each, reports[-1].climbs, pictures)
         if not as_json:
             _show(reports[-1], pictures)
+    built = {f"L{level}": audit_level(level, tasks, sites, seed) for level in levels}
     if as_json:
-        typer.echo(json.dumps({"version": 1, **{each.kind: each.as_json() for each in reports}}, indent=1))
-    if not all(check.passed for each in reports for check in each.checks):
+        rows = {name: [row._asdict() for row in each] for name, each in built.items()}
+        typer.echo(
+            json.dumps({"version": 1, **{each.kind: each.as_json() for each in reports}, **rows}, indent=1)
+        )
+    elif built:
+        _show_sites(built)
+    kept = [check.passed for each in reports for check in each.checks]
+    if not all(kept + [row.passed for each in built.values() for row in each]):
         raise typer.Exit(1)
+
+
+def _show_sites(built: dict[str, list["Row"]]) -> None:
+    table = Table("level", "policy", "tasks", "mean", "worst", "", title="Vision2Web")
+    for level, rows in built.items():
+        for row in rows:
+            verdict = "kept" if row.passed else "BROKEN"
+            table.add_row(level, row.policy, str(row.tasks), f"{row.mean:.3f}", f"{row.worst:.3f}", verdict)
+    console().print(table, soft_wrap=False)
 
 
 def _show(report: "Report", pictures: Path) -> None:

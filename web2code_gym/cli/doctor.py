@@ -14,8 +14,10 @@ def doctor(
         checks.fix()
     results = checks.run_checks()
     for check in results:
-        console().print(f"{'ok' if check.ok else 'FAILED':6} {check.name}: {check.detail}")
+        console().print(
+            f"{'ok' if check.ok else 'FAILED' if check.needed else 'note':6} {check.name}: {check.detail}"
+        )
         if not check.ok:
             console().print(f"       To mend it: {check.remedy}")
-    if not all(check.ok for check in results):
+    if not all(check.ok for check in results if check.needed):
         raise typer.Exit(1)

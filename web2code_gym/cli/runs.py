@@ -85,9 +85,16 @@ def with_interval(each: "Estimate") -> str:
 def show(summary: "Summary", name: str = "") -> None:
     figures = [f"{summary.episodes} episodes", f"{summary.errors} errors"]
     figures += [f"{measure} {with_interval(each)}" for measure, each in summary.overall.items()]
+    if summary.sites:
+        overall = summary.sites.by_category["all"]
+        figures += [
+            f"{each.upper()} {overall[each].mean:.3f}" for each in ("vs", "fs", "dsr") if each in overall
+        ]
+        figures.append(f"{summary.sites.undecided} undecided")
     console().print(f"{name}: " * bool(name) + ", ".join(figures))
     if overflows := summary.outcomes["overflow"]:
-        console().print(f"{overflows} prompts did not fit the context. Try --set env.excerpt=4000.")
+        smaller = "prompt.max_pixels=500000" if summary.sites else "env.excerpt=4000"
+        console().print(f"{overflows} prompts did not fit the context. Try --set {smaller}.")
 
 
 def conclude(out: Path, errors: int = 0) -> None:

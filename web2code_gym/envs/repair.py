@@ -1,6 +1,5 @@
 """MT-Web2Code as a Gymnasium environment. docs/environments.md is the manual."""
 
-import operator
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +12,7 @@ from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.sources import ENDLESS
 from web2code_gym.corruption.task import Kind
 from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.envs.arguments import picked
 from web2code_gym.envs.observation import Observation, observation_space
 from web2code_gym.envs.referee import Referee
 from web2code_gym.envs.settings import Settings
@@ -59,12 +59,12 @@ class RepairEnv(gymnasium.Env[Observation, str]):
         tasks = self._shelf.source(difficulty)
         count = ENDLESS if tasks.endless else tasks.count or 0
         index = (
-            _picked("task", options["task"], count)
+            picked("task", options["task"], count)
             if "task" in options
             else int(self.np_random.integers(count))
         )
         task = self._shelf.task(index, self.browser, difficulty)
-        state = State.at_turn(task, index, _picked("turn", options.get("turn", 0), len(task.steps)))
+        state = State.at_turn(task, index, picked("turn", options.get("turn", 0), len(task.steps)))
         self.referee.renders.forget()
         self.referee.prepare(state)
         observation = self.referee.observe(state, "")
@@ -136,12 +136,6 @@ class MacroEnv(RepairEnv):
 
 
 ENVS: dict[Kind, type[RepairEnv]] = {"micro": MicroEnv, "macro": MacroEnv}
-
-
-def _picked(name: str, value: Any, count: int) -> int:
-    if not hasattr(value, "__index__") or not 0 <= operator.index(value) < count:
-        raise ValueError(f"options[{name!r}] must be a whole number from 0 to {count - 1}, not {value!r}.")
-    return operator.index(value)
 
 
 def _whereabouts(state: State) -> dict[str, Any]:

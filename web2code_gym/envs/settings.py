@@ -11,13 +11,13 @@ from pydantic import (
     Field,
     PlainValidator,
     PositiveInt,
-    ValidationError,
 )
 
 from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.sources import Tasks, open_tasks
 from web2code_gym.corruption.task import Kind
 from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.envs.arguments import checked_arguments
 from web2code_gym.limits import MAX_TURNS
 from web2code_gym.models import Endpoint
 from web2code_gym.pages.page import Split
@@ -64,17 +64,7 @@ class Settings(BaseModel):
 
     @classmethod
     def of(cls, kind: Kind, arguments: dict[str, Any]) -> "Settings":
-        if unknown := arguments.keys() - cls.model_fields.keys():
-            raise TypeError(f"Unknown argument {min(unknown)!r}. There are: {', '.join(cls.model_fields)}.")
-        try:
-            settings = cls(**arguments)
-        except ValidationError as error:
-            first = error.errors()[0]
-            message = first["msg"].removeprefix("Value error, ")
-            name = ".".join(map(str, first["loc"]))
-            # What goes with an endpoint may be a key.
-            given = "" if first["loc"][0] in ("judge", "caption") else f"={first['input']!r}"
-            raise ValueError(f"{name}{given}: {message}") from None
+        settings = checked_arguments(cls, arguments)
         if kind == "micro" and settings.judge:
             raise ValueError("judge: only MTWeb2Code-macro-v0 has one. Micro is scored by SSIM.")
         if kind == "macro" and not (settings.reference or settings.caption):

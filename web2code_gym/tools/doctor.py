@@ -11,6 +11,7 @@ from web2code_gym.browser import Browser
 from web2code_gym.browser.locate import SETTING, download_command, find_chromium
 from web2code_gym.errors import BrowserError, PageError
 from web2code_gym.pages.fonts import FONT_PACKAGES
+from web2code_gym.sandbox import bubblewrap
 from web2code_gym.workspace import Workspace
 
 Command = list[str]
@@ -25,16 +26,19 @@ class Check:
     detail: str
     remedy: str = ""
     """The command that mends it."""
+    needed: bool = True
 
 
 def run_checks() -> list[Check]:
-    return [_check_fonts(), _check_chromium()]
+    return [_check_fonts(), _check_chromium(), _check_sandbox()]
 
 
 def fix() -> None:
     """Installs what is missing, as far as this user may. `run_checks` tells what is left."""
     if missing := _missing_fonts():
         _run(_apt_install(_font_packages(missing)))
+    if sys.platform == "linux" and not _has_sandbox_programs():
+        _run(_apt_install(list(bubblewrap.PACKAGES)))
     if os.environ.get(SETTING) or _check_chromium().ok:
         return
     for commands in (_apt_install([_CHROMIUM_PACKAGE]), [download_command()], [_libraries_command()]):
@@ -62,6 +66,18 @@ def _missing_fonts() -> list[str]:
 
 def _font_packages(families: list[str]) -> list[str]:
     return ["fontconfig", *(FONT_PACKAGES[family] for family in families)]
+
+
+def _has_sandbox_programs() -> bool:
+    return bool(shutil.which("bwrap") and shutil.which(bubblewrap.PYTHON))
+
+
+def _check_sandbox() -> Check:
+    if not (obstacle := bubblewrap.obstacle()):
+        return Check("Sandbox", True, "bubblewrap can isolate a site's programs")
+    remedy = "" if _has_sandbox_programs() else _spell(_apt_install(list(bubblewrap.PACKAGES)))
+    detail = f"{obstacle}; only Vision2Web's start.sh and SHELL need it"
+    return Check("Sandbox", False, detail, remedy or "see docs/sandbox.md", needed=False)
 
 
 def _check_chromium() -> Check:

@@ -6,17 +6,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.errors import ConfigError, RunError
 from web2code_gym.tools.report.pages import write_report
 from web2code_gym.tools.report.summary import Summary
 from web2code_gym.training.config import RunConfig
 from web2code_gym.training.policies.replay import replaying
-from web2code_gym.training.rollouts.running import Watcher, roll_out
+from web2code_gym.training.rollouts.running import Watcher, course_of, roll_out
 from web2code_gym.training.runs.log import Run, differences
 from web2code_gym.training.validation import Section, merged, read_yaml, validated
 
-_SCORING = "env.reward", "env.judge", "env.invalid_penalty"
+_SCORING = "env.reward", "env.judge", "env.agent", "env.invalid_penalty"
 _Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
 
 
@@ -40,9 +39,8 @@ def rescore(source: Run, changes: dict[str, Any], out: Path, watcher: Watcher) -
     if not source.offsets:
         raise RunError(f"{source.folder} has no finished episode.")
     config = _rescoring(source.config, changes)
-    tasks = config.settings().tasks
-    if (TaskSet(tasks).digest if tasks else None) != source.header.tasks:
-        raise RunError(f"{tasks} is not the task set that {source.folder} was played on.")
+    if course_of(config).digest != source.header.tasks:
+        raise RunError(f"{config.settings().tasks} is not the task set that {source.folder} was played on.")
     run = roll_out(config, out, watcher, replaying(source), source.offsets)
     return write_report([run], run.folder)[0]
 

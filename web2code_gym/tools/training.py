@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.envs.arguments import WITH_ENDPOINT
 from web2code_gym.errors import RunError
 from web2code_gym.tools.report.estimates import Estimate, Tally
 from web2code_gym.training.extras import require
@@ -18,7 +19,7 @@ RECIPE, TEST = "recipe.json", "test.json"
 _NOT_STORED = {
     "processor": {"token"},
     "trl": {"hub_token"},
-    "env": {"judge": {"api_key"}, "caption": {"api_key"}},
+    "env": {name: {"api_key"} for name in WITH_ENDPOINT},
 }
 _FREE_TO_CHANGE = "steps", "test_tasks", "trl.save_", "trl.logging_"
 

@@ -8,15 +8,18 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from web2code_gym.corruption.task import Kind
 from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.envs.arguments import WITH_ENDPOINT, checked_arguments
 from web2code_gym.envs.settings import Settings
+from web2code_gym.envs.sites.settings import SiteSettings
 from web2code_gym.errors import ConfigError
 from web2code_gym.models import Endpoint
+from web2code_gym.pages.sites.task import Level
 from web2code_gym.training.messages import Prompting
 from web2code_gym.training.validation import Section, refuse_unknown, validated
 
 KINDS: dict[str, Kind] = {"MTWeb2Code-micro-v0": "micro", "MTWeb2Code-macro-v0": "macro"}
+LEVELS: dict[str, Level] = {"Vision2Web-L1-v0": 1, "Vision2Web-L2-v0": 2, "Vision2Web-L3-v0": 3}
 BUILT_IN = "oracle", "noop", "random"
-_WITH_ENDPOINT = "judge", "caption"
 
 
 class Sampling(Section):
@@ -80,10 +83,6 @@ class RunConfig(Section):
         return self
 
     @property
-    def kind(self) -> Kind:
-        return KINDS[self.env_id]
-
-    @property
     def temperature(self) -> float:
         return float(self.group > 1) if self.sampling.temperature is None else self.sampling.temperature
 
@@ -92,24 +91,26 @@ class RunConfig(Section):
         patience = {"timeout": self.server.timeout, "retries": self.server.retries}
         return validated(Endpoint, {"model": self.policy, "base_url": self.base_url, **how, **patience})
 
-    def settings(self) -> Settings:
+    def settings(self) -> Settings | SiteSettings:
         """Evaluates on the test pages, if there are any."""
-        settings = env_settings(self.kind, self.env)
+        settings = env_settings(self.env_id, self.env)
         if "split" in self.env:
             return settings
-        held_out = not settings.tasks or TaskSet(settings.tasks).has_test_pages
+        held_out = not settings.tasks or self.env_id in LEVELS or TaskSet(settings.tasks).has_test_pages
         return settings.model_copy(update={"split": "test" if held_out else "train"})
 
     def stored(self) -> dict[str, Any]:
         """As the log holds it: with the defaults spelt out, and no key or token."""
         settings = self.settings()
-        env = settings.model_dump(
-            mode="json", exclude={"tasks", "difficulty", "render_mode", *_WITH_ENDPOINT}
-        )
+        env = settings.model_dump(mode="json", exclude={"tasks", "difficulty", "render_mode", *WITH_ENDPOINT})
         env["tasks"] = settings.tasks and str(Path(settings.tasks).expanduser().absolute())
-        env["difficulty"] = settings.difficulty and settings.difficulty.level
-        env["judge"], env["caption"] = "deterministic", settings.caption
-        for name in _WITH_ENDPOINT:
+        env["judge"] = "deterministic"
+        if isinstance(settings, Settings):
+            env |= {
+                "difficulty": settings.difficulty and settings.difficulty.level,
+                "caption": settings.caption,
+            }
+        for name in WITH_ENDPOINT:
             if _is_endpoint(self.env, name):
                 env[name] = Endpoint(**self.env[name]).model_dump(mode="json", exclude={"api_key"})
         secrets = {"engine": {"options": {"token", "hf_token"}, "processor": {"token"}}}
@@ -119,17 +120,18 @@ class RunConfig(Section):
 
 
 def check_env_id(env_id: str) -> None:
-    if env_id not in KINDS:
-        raise ValueError(f"There is no environment {env_id!r}. There are: {', '.join(KINDS)}.")
+    if env_id not in KINDS | LEVELS:
+        raise ValueError(f"There is no environment {env_id!r}. There are: {', '.join(KINDS | LEVELS)}.")
 
 
-def env_settings(kind: Kind, env: dict[str, Any]) -> Settings:
+def env_settings(env_id: str, env: dict[str, Any]) -> Settings | SiteSettings:
     # Other nodes don't have this process's variables.
     key = {"api_key": os.getenv("OPENAI_API_KEY", "")}
+    given = env | {name: key | env[name] for name in WITH_ENDPOINT if _is_endpoint(env, name)}
     try:
-        refuse_unknown(env, Settings.model_fields)
-        return Settings.of(
-            kind, env | {name: key | env[name] for name in _WITH_ENDPOINT if _is_endpoint(env, name)}
+        refuse_unknown(env, (SiteSettings if env_id in LEVELS else Settings).model_fields)
+        return (
+            checked_arguments(SiteSettings, given) if env_id in LEVELS else Settings.of(KINDS[env_id], given)
         )
     except ValueError as error:
         raise ConfigError(f"env: {error}") from None

@@ -56,6 +56,8 @@ def chat_messages(
 
 def user_turn(observation: Observation, style: Prompting) -> Said:
     """The request comes last, where `remembered` finds it."""
+    if "prototypes" in observation:
+        return site_turn(observation, style)
     source = observation["excerpt" if "excerpt" in observation else "html"]
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
     heading = "index.html:" if source == observation["html"] else "Parts of index.html:"
@@ -64,6 +66,30 @@ def user_turn(observation: Observation, style: Prompting) -> Said:
         request = f"Your last answer changed nothing. {observation['feedback']}\n\n{request}"
     page = f"\n{source}\n\n" if style.brief else f"\n{heading}\n{fence}html\n{source}\n{fence}\n\n"
     return Said("user", (*_pictures(observation, style), _defused(page), _defused(request)))
+
+
+def site_turn(observation: Observation, style: Prompting, *, again: bool = False) -> Said:
+    """`again` leaves out the task and the files, for a chat that still holds them."""
+    names = (f"Prototype {name}" for name in observation["prototype_names"].splitlines())
+    pictures = {} if again else dict(zip(names, observation["prototypes"], strict=True))
+    if observation["screenshot"].min() < 255:
+        pictures["Your site"] = observation["screenshot"]
+    scale = min(1.0, math.sqrt(3 * style.max_pixels / max(1, sum(each.size for each in pictures.values()))))
+    parts: list[Part] = []
+    for name, pixels in pictures.items():
+        drawn = Image.fromarray(np.full_like(pixels, 255) if style.blank else pixels)
+        parts += _defused(f"{name}, {drawn.width}x{drawn.height} px:"), _png(drawn, scale)
+    keys = ("requirements", "resources", "files")[3 * again :] + ("deploy_log", "console_log", "shell_log")
+    texts = (
+        f"\n\n# {key.replace('_', ' ').capitalize()}\n\n{observation[key]}"
+        for key in keys
+        if observation[key]
+    )
+    request = (
+        observation["instruction"].rpartition("\n")[2] if again or style.brief else observation["instruction"]
+    )
+    last = f"{observation['feedback']}\n\n{request}".lstrip()
+    return Said("user", (*parts, _defused("".join(texts) + "\n\n"), _defused(last)))
 
 
 def remembered(prompt: Chat, answer: str, style: Prompting) -> Chat:
@@ -115,11 +141,15 @@ def _pictures(observation: Observation, style: Prompting) -> list[Part]:
     for name, pixels, box in shown:
         drawn = np.full_like(observation[pixels], 255) if style.blank else observation[pixels]
         picture = boxed(drawn, observation[box]).crop((part.x, part.y, part.right, part.bottom))
-        size = max(1, int(part.width * scale)), max(1, int(part.height * scale))
-        small = np.asarray(picture.resize(size, Image.Resampling.HAMMING))
         label = f"{name}:" if style.brief else f"{name}, {', '.join(notes)}:"
-        parts += label, bytes(imagecodecs.png_encode(small, level=1, filter=_UP))
+        parts += label, _png(picture, scale)
     return parts
+
+
+def _png(picture: Image.Image, scale: float) -> bytes:
+    size = max(1, int(picture.width * scale)), max(1, int(picture.height * scale))
+    small = np.asarray(picture.resize(size, Image.Resampling.HAMMING))
+    return bytes(imagecodecs.png_encode(small, level=1, filter=_UP))
 
 
 # Web pages repeat from row to row, and trying every filter takes twice as long.

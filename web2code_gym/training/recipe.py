@@ -5,17 +5,19 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from web2code_gym.corruption.task import Kind
 from web2code_gym.envs.curriculum import Curriculum
 from web2code_gym.envs.discrete.wrapper import ELEMENTS
 from web2code_gym.envs.settings import Settings
+from web2code_gym.envs.sites.settings import SiteSettings
 from web2code_gym.errors import ConfigError
-from web2code_gym.training.config import KINDS, Resources, check_env_id, env_settings
+from web2code_gym.training.config import KINDS, LEVELS, Resources, check_env_id, env_settings
 from web2code_gym.training.messages import Prompting
 from web2code_gym.training.validation import Section, merged, read_yaml, validated
 
 # No patch that applies earns less than -1, so garbage never beats an honest try.
 _FOR_TRAINING = {"reward": "guarded", "invalid_penalty": 1.0, "split": "train"}
+# No site scores under 0.
+_FOR_SITES = {"invalid_penalty": 0.1, "split": "train"}
 
 
 class Pacing(Section):
@@ -40,21 +42,19 @@ class Ground(Section):
         check_env_id(self.env_id)
         if self.curriculum:
             Curriculum(**self.curriculum.model_dump())
-            if "difficulty" in self.env or self.env.get("reward") == "paper":
+            if self.env_id in LEVELS or "difficulty" in self.env or self.env.get("reward") == "paper":
                 raise ValueError("A curriculum sets env.difficulty itself, and needs the guarded reward.")
         self.settings()
         return self
 
     @property
-    def kind(self) -> Kind:
-        return KINDS[self.env_id]
-
-    @property
     def arguments(self) -> dict[str, Any]:
+        if self.env_id in LEVELS:
+            return _FOR_SITES | self.env
         return _FOR_TRAINING | ({"difficulty": self.curriculum.level} if self.curriculum else {}) | self.env
 
-    def settings(self) -> Settings:
-        return env_settings(self.kind, self.arguments)
+    def settings(self) -> Settings | SiteSettings:
+        return env_settings(self.env_id, self.arguments)
 
 
 class Lora(Section):
@@ -108,7 +108,7 @@ class RllibRecipe(Ground):
 
     @model_validator(mode="after")
     def _has_a_menu(self) -> Self:
-        if self.kind != "micro":
+        if KINDS.get(self.env_id) != "micro":
             raise ValueError("RLlib's edits come from a menu, which only MTWeb2Code-micro-v0 has.")
         if self.curriculum and self.method == "self-play":
             raise ValueError("In self-play the saboteur is the curriculum.")

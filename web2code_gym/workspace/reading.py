@@ -53,6 +53,12 @@ def read_changes(answer: str, existing: Collection[str]) -> list[Change]:
     ]
 
 
+def read_around_changes(answer: str, existing: Collection[str]) -> tuple[bool, str]:
+    """Whether the answer holds any change, and what it says outside its changes and its thinking."""
+    reader = _Reader(answer.removeprefix("\ufeff"), existing)
+    return bool(reader.read()), "\n".join([*reader.prose, reader.answer[reader.offset :]])
+
+
 class _Reader:
     """Moves from landmark to landmark. A change is read in one go, so nothing inside it is a landmark."""
 
@@ -68,6 +74,7 @@ class _Reader:
 
     def forget(self) -> None:
         self.by_rank: dict[tuple[bool, bool], list[Change | Malformed]] = {}
+        self.prose: list[str] = []
         self.in_answer_tags = False
         self.fenced = False
         # A name waits for the next block or fence. The target then lasts until prose follows.
@@ -111,6 +118,7 @@ class _Reader:
 
     def read_prose(self, prose: str) -> None:
         if prose := prose.strip():
+            self.prose.append(prose)
             name = file_named_by(prose.rpartition("\n")[2], self.existing)
             if self.fenced:
                 self.name = name or self.name
@@ -180,6 +188,8 @@ class _Reader:
             self.add(WholeFile(name or ENTRY, text, closed))
         elif info and not closed:
             self.add(Malformed("The answer is cut off inside a code fence. Send a shorter, complete one."))
+        else:
+            self.prose.append(text)
 
     def read_bare_document(self, start: int) -> None:
         if start < self.no_document_before:

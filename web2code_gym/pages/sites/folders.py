@@ -30,13 +30,21 @@ def task_folders(root: Path, level: Level) -> list[Path]:
     root = root.expanduser().absolute()
     if not root.is_dir():
         raise TaskSetError(f"{root} is not a folder.")
-    found = (root, *sorted(root.glob("*")), *sorted(root.glob(f"{LEVEL_FOLDERS[level]}/*")))
-    if not (tasks := [each for each in found if (each / WORKFLOW).is_file() and level_of(each) == level]):
+    if not (tasks := [each for each in _tasks_in(root) if level_of(each) == level]):
         raise TaskSetError(
             f"{root} holds no Level {level} task. That is a folder with {WORKFLOW}, {_PROTOTYPES} and"
             f" {_REQUIREMENTS.get(level, 'no requirements')}."
         )
     return tasks
+
+
+def levels_in(root: Path) -> list[Level]:
+    return sorted(set(map(level_of, _tasks_in(root.expanduser()))))
+
+
+def _tasks_in(root: Path) -> list[Path]:
+    places = "", "*/", *(f"{name}/*/" for name in LEVEL_FOLDERS.values())
+    return sorted(file.parent for place in places for file in root.glob(place + WORKFLOW))
 
 
 def digest_of(folders: list[Path]) -> str:

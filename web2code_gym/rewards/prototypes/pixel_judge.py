@@ -28,7 +28,9 @@ class PixelJudge:
             return _colour_likeness(wanted.colours, made.colours) * (not made.blocks)
         found = float(np.average(scores, weights=[math.sqrt(block.area) for block in wanted.blocks]))
         # Without this, a page that holds every guess would always hold the right one.
-        return found * min(1.0, _SPARE_INK * float(wanted.edges.sum()) / max(1.0, float(made.edges.sum())))
+        return round(
+            found * min(1.0, _SPARE_INK * float(wanted.edges.sum()) / max(1.0, float(made.edges.sum()))), 6
+        )
 
 
 def _score(wanted: Sheet, made: Sheet, block: Box, drift: int) -> tuple[float, int]:

@@ -56,10 +56,12 @@ def _by_task(run: Run) -> dict[tuple[str, str], list[tuple[float, float]]]:
 
 
 def ratings(run: Run) -> dict[Turn, Rating]:
-    """`inbox` is the part of the score that a judge gives."""
+    """`inbox`, or for a site `vs`, is the part of the score that a judge gives."""
     return {
         (episode.episode, step.turn): Rating(
-            step.info["inbox"], episode.page, content_hash([step.state.encode(), step.answer.encode()])
+            step.info.get("inbox", step.info.get("vs") or 0.0),
+            episode.page,
+            content_hash([step.state.encode(), step.answer.encode()]),
         )
         for episode in run.episodes()
         for step, _ in episode.turns()

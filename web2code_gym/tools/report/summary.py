@@ -9,6 +9,7 @@ from typing import Any
 
 from web2code_gym.corruption.task import DIMENSION_OF
 from web2code_gym.tools.report.estimates import Estimate, Tally
+from web2code_gym.tools.report.sites import SiteTable, site_table
 from web2code_gym.training.runs.log import Run
 from web2code_gym.training.runs.records import Episode, Step
 
@@ -40,6 +41,7 @@ class Summary:
     """Breakdown -> group -> `score` or `reward`."""
     outcomes: dict[str, int]
     seconds: dict[str, float]
+    sites: SiteTable | None
 
     def as_json(self) -> dict[str, Any]:
         def spelt(estimates: dict[str, Estimate]) -> dict[str, Any]:
@@ -56,7 +58,9 @@ class Summary:
             **{
                 f"by_{name}": {group: spelt(each) for group, each in groups.items()}
                 for name, groups in self.by.items()
+                if not self.sites
             },
+            **(self.sites.as_json() if self.sites else {}),
         }
 
 
@@ -84,6 +88,7 @@ def summarise(run: Run) -> Summary:
         },
         dict(outcomes),
         {phase: spent / outcomes.total() for phase, spent in seconds.items()},
+        site_table(run),
     )
 
 
@@ -106,6 +111,8 @@ def in_order(group: str) -> str:
 
 
 def _groups(episode: Episode, step: Step, earned: float) -> Iterator[tuple[str, str, float, float | None]]:
+    if "deployed" in step.info:
+        return
     score = step.info["score"]
     yield "turn", str(step.turn), score, earned
     yield "domain", episode.domain, score, earned

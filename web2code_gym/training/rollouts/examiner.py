@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.envs.referee import Outcome
+from web2code_gym.envs.sites.workshop import Work
 from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.training.messages import Said, user_turn
@@ -11,14 +12,14 @@ from web2code_gym.training.rollouts.worker import Worker
 
 
 class Posed(NamedTuple):
-    state: State
+    state: State | Work
     said: Said
     oracle: str
 
 
 class Mark(NamedTuple):
     reward: float
-    score: float
+    score: float | None
     guarded: float | None
     invalid: bool
     no_op: bool

@@ -7,16 +7,15 @@ from contextlib import ExitStack
 from typing import Any
 
 from web2code_gym.training.config import Resources
-from web2code_gym.training.rollouts.examiner import Examiner
+from web2code_gym.training.course import Course
 from web2code_gym.training.rollouts.pool import Pool
 from web2code_gym.training.rollouts.running import start_workers
-from web2code_gym.training.rollouts.worker import Brief
 
 
 class Examiners:
-    def __init__(self, brief: Brief, resources: Resources) -> None:
+    def __init__(self, course: Course, resources: Resources) -> None:
         with ExitStack() as stack:
-            self._pool = Pool(start_workers(Examiner, resources, brief, stack))
+            self._pool = Pool(start_workers(course, resources, stack))
             self._stack = stack.pop_all()
         self.count = max(1, resources.workers)
         self._loop = asyncio.new_event_loop()

@@ -10,11 +10,11 @@ from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 
-from web2code_gym.corruption.sources import ENDLESS, Tasks
-from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.corruption.sources import ENDLESS
 from web2code_gym.models.sampling import Answer, Sampler
 from web2code_gym.seeding import seeded
 from web2code_gym.training.config import Resources, RunConfig
+from web2code_gym.training.course import Course, open_course
 from web2code_gym.training.extras import require
 from web2code_gym.training.messages import openai_messages
 from web2code_gym.training.policies.batching import BatchedPolicy
@@ -25,7 +25,7 @@ from web2code_gym.training.rollouts import cluster
 from web2code_gym.training.rollouts.driver import Driver, Group
 from web2code_gym.training.rollouts.local import in_thread
 from web2code_gym.training.rollouts.pool import Call, Pool
-from web2code_gym.training.rollouts.worker import Brief, Worker
+from web2code_gym.training.rollouts.worker import Brief
 from web2code_gym.training.runs.log import Run, RunWriter, writing_run
 from web2code_gym.training.runs.records import Episode, Failure, Header, Start
 
@@ -51,28 +51,30 @@ def roll_out(
 ) -> Run:
     """Plays the episodes that `out` lacks. `policy` stands in for the config's, and `only` for its count."""
     out, watcher = out.expanduser(), watcher or Watcher()
-    settings = config.settings()
-    task_set = TaskSet(settings.tasks) if settings.tasks else None
-    tasks = settings.open_tasks(config.kind, task_set)
+    episodes = math.ceil(config.resources.in_flight / max(1, config.resources.workers))
+    course = course_of(config, episodes)
     if config.base_url:
         config.endpoint()
-    total = config.episodes or (tasks.count or _ENDLESS_TASKS_BY_DEFAULT) * config.group
+    total = config.episodes or (course.count or _ENDLESS_TASKS_BY_DEFAULT) * config.group
     wanted = range(total) if only is None else sorted(only)
-    episodes = math.ceil(config.resources.in_flight / max(1, config.resources.workers))
-    brief = Brief(config.kind, settings, config.prompt, task_set, episodes, config.policy == "oracle")
-    header = Header(config=config.stored(), tasks=task_set.digest if task_set else None)
+    header = Header(config=config.stored(), tasks=course.digest)
     with writing_run(out, header) as log, ExitStack() as stack:
         missing = [number for number in wanted if number not in log.finished]
         watcher.begin(len(wanted) - len(missing), len(wanted))
         if missing:
-            workers = start_workers(Worker, config.resources, brief, stack)
+            workers = start_workers(course, config.resources, stack)
             engines = [] if policy else _engines(config, stack)
-            groups = _groups(config, tasks, missing)
+            groups = _groups(config, course, missing)
             asyncio.run(_play(config, workers, engines, policy, log, groups, watcher.ended))
     return Run(out)
 
 
-def _groups(config: RunConfig, tasks: Tasks, episodes: list[int]) -> Iterator[Group]:
+def course_of(config: RunConfig, episodes: int = 1) -> Course:
+    oracle = config.policy == "oracle"
+    return open_course(config.env_id, config.settings(), config.prompt, config.seed, episodes, oracle=oracle)
+
+
+def _groups(config: RunConfig, tasks: Course, episodes: list[int]) -> Iterator[Group]:
     """Each pass takes every task once. An episode's task does not depend on how many are played."""
     order = list(range(tasks.count or 0))
     seeded("order", config.seed).shuffle(order)
@@ -85,13 +87,13 @@ def _groups(config: RunConfig, tasks: Tasks, episodes: list[int]) -> Iterator[Gr
         yield Group(task, tuple(members))
 
 
-def start_workers(kind: type[Worker], resources: Resources, brief: Brief, stack: ExitStack) -> list[Call]:
-    count, address = resources.workers, resources.address
+def start_workers(course: Course, resources: Resources, stack: ExitStack) -> list[Call]:
+    count, address, kind, brief = resources.workers, resources.address, course.worker, course.brief
     if not count:
         return [stack.enter_context(in_thread(stack.enter_context(closing(kind(brief)))))]
     stack.enter_context(cluster.connected(address, count))
     cluster.check_room("CPU", count)
-    brief = cluster.shipped(brief) if address else brief
+    brief = cluster.shipped(brief) if address and isinstance(brief, Brief) else brief
     placement = {"num_cpus": 1, "scheduling_strategy": "SPREAD"}
     return [stack.enter_context(cluster.in_actor(kind, brief, **placement)) for _ in range(count)]
 

@@ -13,6 +13,7 @@ from web2code_gym.envs.outline import boxed
 from web2code_gym.envs.referee import Referee
 from web2code_gym.envs.settings import Settings
 from web2code_gym.envs.shelf import Shelf
+from web2code_gym.envs.sites.workshop import Work
 from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PatchError
@@ -61,7 +62,7 @@ class Machine(NamedTuple):
 class View:
     """A position, as the policy and the log need it."""
 
-    position: Position
+    position: Position | Work
     said: Said
     html: str
     oracle: str
@@ -95,12 +96,7 @@ class Worker:
         self._browser.close()
 
     def machine(self) -> Machine:
-        """Fonts are told by the room that they take, which does not depend on the processor."""
-        families = [*(f"'{name}'" for name in FONT_PACKAGES), "serif", "sans-serif", "monospace", "system-ui"]
-        spans = (f'<p><span style="font:200px {each}">{_FONT_SAMPLE}</span>' for each in families)
-        page = Workspace.of_page(f"<style>p{{white-space:nowrap;overflow:hidden}}</style>{''.join(spans)}")
-        boxes = [each.box for each in self._browser.render(page).layout]
-        return Machine(self._browser.about().version, content_hash([repr(boxes).encode()])[:8])
+        return machine_of(self._browser)
 
     def begin(self, task: int) -> View:
         state = State.at_turn(self._shelf.task(task, self._browser), task, 0)
@@ -138,6 +134,15 @@ class Worker:
             content_hash([state.current.digest.encode(), state.sound.digest.encode()]),
             {"before": jpeg(boxed(seen["screenshot"], seen["box"]))},
         )
+
+
+def machine_of(browser: Browser) -> Machine:
+    """Fonts are told by the room that they take, which does not depend on the processor."""
+    families = [*(f"'{name}'" for name in FONT_PACKAGES), "serif", "sans-serif", "monospace", "system-ui"]
+    spans = (f'<p><span style="font:200px {each}">{_FONT_SAMPLE}</span>' for each in families)
+    page = Workspace.of_page(f"<style>p{{white-space:nowrap;overflow:hidden}}</style>{''.join(spans)}")
+    boxes = [each.box for each in browser.render(page).layout]
+    return Machine(browser.about().version, content_hash([repr(boxes).encode()])[:8])
 
 
 def _changes(golden: Workspace, page: Workspace) -> Changes:

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 from pydantic import BaseModel, ValidationError
 
+from web2code_gym.envs.arguments import WITH_ENDPOINT
 from web2code_gym.errors import RunError
 from web2code_gym.training.runs.blobs import Blobs
 from web2code_gym.training.runs.records import FORMAT_VERSION, RECORD, Episode, Failure, Header, Start
@@ -25,11 +26,7 @@ _FREE_TO_CHANGE = (
     "engine.batch",
     "engine.options.gpu_memory_utilization",
     "env.tasks",
-    *(
-        f"env.{user}.{key}"
-        for user in ("judge", "caption")
-        for key in ("base_url", "timeout", "retries", "cache")
-    ),
+    *(f"env.{user}.{key}" for user in WITH_ENDPOINT for key in ("base_url", "timeout", "retries", "cache")),
 )
 
 

@@ -27,10 +27,10 @@ class Episode:
         return [*blocks(self.now.said), dict(_HOW)]
 
     async def submit_patch(self, patch: str) -> list[Block]:
-        """Applies your answer to index.html, and shows what to do next.
+        """Applies your answer, and shows what to do next.
 
         Args:
-            patch: The answer, as SEARCH/REPLACE blocks.
+            patch: The answer, in the form that the task asks for.
         """
         # TRL runs all the calls of one message at once.
         async with self._one_at_a_time:

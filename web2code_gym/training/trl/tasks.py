@@ -9,16 +9,15 @@ from typing import Any, Literal, Self
 
 from cachetools import LRUCache
 
-from web2code_gym.corruption.drawing import DEFAULT_TURNS
 from web2code_gym.corruption.sources import ENDLESS
-from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.curriculum import Curriculum
+from web2code_gym.errors import ConfigError
 from web2code_gym.seeding import seeded
+from web2code_gym.training.course import open_course
 from web2code_gym.training.extras import require
 from web2code_gym.training.recipe import Ground
 from web2code_gym.training.rollouts.examiner import Mark, Posed
 from web2code_gym.training.rollouts.examiners import Examiners
-from web2code_gym.training.rollouts.worker import Brief
 from web2code_gym.training.trl.content import prompt_and_images, text_of
 from web2code_gym.training.trl.episode import Episode
 from web2code_gym.training.validation import validated
@@ -36,12 +35,11 @@ class TrlTasks:
         ground = validated(Ground, {"env_id": env_id, **settings})
         self._seed, self._settings = ground.seed, ground.settings()
         self.curriculum = Curriculum(**ground.curriculum.model_dump()) if ground.curriculum else None
-        task_set = TaskSet(self._settings.tasks) if self._settings.tasks else None
-        source = self._settings.open_tasks(ground.kind, task_set)
-        self._count = ENDLESS if source.endless else source.count or 0
-        self._turns = self._settings.turns or (task_set.manifest.turns if task_set else DEFAULT_TURNS)
-        brief = Brief(ground.kind, self._settings, ground.prompt, task_set, _TASKS_AT_A_WORKER, True)
-        self._examiners = Examiners(brief, ground.resources)
+        course = open_course(
+            env_id, self._settings, ground.prompt, ground.seed, _TASKS_AT_A_WORKER, oracle=True
+        )
+        self._count, self._turns = ENDLESS if course.endless else course.count or 0, course.turns
+        self._examiners = Examiners(course, ground.resources)
         self._posed: LRUCache[tuple[int, float | None, int], Future[list[Any]]] = LRUCache(_TASKS_KEPT)
         self._last_row = 0
 
@@ -148,6 +146,8 @@ class TrlTasks:
                 rows.append({**row, "prompt": [{"role": "user", "content": []}]})
                 continue
             posed = self._turn(task, turn, level)
+            if method == "sft" and not posed.oracle:
+                raise ConfigError("SFT needs tasks with a reference solution.")
             answer = {"role": "assistant", "content": [{"type": "text", "text": posed.oracle}]}
             rows.append(
                 prompt_and_images(posed.said) | ({"completion": [answer]} if method == "sft" else row)

@@ -87,7 +87,8 @@ def _tests(site: Setting, words: Words, rng: Random) -> list[Node]:
     nonsense, empty = [fill("Keyword", made_up(rng))], [shows("Nothing found"), lacks(other["title"])]
     test("List", "A keyword can match nothing", "search", nonsense, empty, follows=listed)
 
-    first = site.items[0]
+    # The home page does not show this one.
+    first = site.items[3]
     overview = [shows(first["text"]), lacks(words["tabs"][0][1])]
     opened = [click(first["title"])]
     item = test(

@@ -8,6 +8,12 @@ from web2code_gym.pages.sites.workflows import Resolution, Shot, Workflow
 from web2code_gym.workspace import ENTRY, Workspace
 
 DEVICES = {"desktop": (1920, 1080), "tablet": (1024, 768), "mobile": (375, 812)}
+DEVICE_VIEWS = tuple(
+    Workflow(
+        index=at, summary=name, resolution=Resolution(width=width, height=height), prototype={name: Shot()}
+    )
+    for at, (name, (width, height)) in enumerate(DEVICES.items())
+)
 _ASSETS = "assets/"
 _DOMAINS = {
     "content": "news media social software-docs",
@@ -21,14 +27,5 @@ def webpage(index: int, split: Split) -> Blueprint:
     page = generate_page(index, split)
     resources = {RESOURCES + path.removeprefix(_ASSETS): data for path, data in page.workspace.assets.items()}
     category = next(name for name, domains in _DOMAINS.items() if page.domain in domains.split())
-    views = tuple(
-        Workflow(
-            index=at,
-            summary=name,
-            resolution=Resolution(width=width, height=height),
-            prototype={name: Shot()},
-        )
-        for at, (name, (width, height)) in enumerate(DEVICES.items())
-    )
     solution = {ENTRY: page.workspace.html.replace(f'"{_ASSETS}', f'"{RESOURCES}').encode()}
-    return Blueprint(page.name, 1, category, "", Workspace(resources), solution, views=views)
+    return Blueprint(page.name, 1, category, "", Workspace(resources), solution, views=DEVICE_VIEWS)

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from web2code_gym.cli import sites
+from web2code_gym.cli.audit import Split
+from web2code_gym.cli.output import console
+
+
+def generate(
+    level: Annotated[int, typer.Argument(min=1, max=3)],
+    out: Annotated[Path, typer.Option(help="The data set's folder.", file_okay=False)],
+    count: Annotated[int, typer.Option(min=1)] = 8,
+    split: Split = Split.test,
+    seed: Annotated[int, typer.Option(min=0, help="Draws the test data.")] = 0,
+    sets: sites.Sets = None,
+) -> None:
+    """Write generated Vision2Web tasks as folders, for agents outside Gymnasium."""
+    from web2code_gym.envs.sites.settings import EpisodeSettings
+    from web2code_gym.envs.sites.shelf import SiteShelf
+    from web2code_gym.pages.sites.folders import LEVEL_FOLDERS, write_task
+    from web2code_gym.pages.sites.task import LEVELS
+
+    chosen = LEVELS[level - 1]
+    shelf = SiteShelf(chosen, EpisodeSettings(split=split.value))
+    with sites.open_verifier(sets) as verifier:
+        for index in range(min(count, shelf.count or count)):
+            task = shelf.task(index, seed, verifier)
+            write_task(task, folder := out / LEVEL_FOLDERS[chosen] / task.name)
+            console().print(typer.format_filename(folder))

@@ -1,0 +1,1 @@
+"""Vision2Web: episodes in which a policy builds a site."""

@@ -1,0 +1,50 @@
+"""The wrapper that turns the verifier's verdict into the reward."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import gymnasium
+
+from web2code_gym.envs.arguments import checked_arguments
+from web2code_gym.envs.observation import Observation
+from web2code_gym.envs.sites.building import SiteEnv
+from web2code_gym.envs.sites.paying import pay
+from web2code_gym.envs.sites.settings import RewardSettings, SiteSettings
+from web2code_gym.envs.sites.workshop import Stepped, Work
+from web2code_gym.pages.sites.task import Level
+
+
+class VerifierReward(
+    gymnasium.Wrapper[Observation, str, Observation, str], gymnasium.utils.RecordConstructorArgs
+):
+    """Pays the level's score at the end, or with `gain` each change in it, and adds the verdicts to `info`."""
+
+    def __init__(self, env: gymnasium.Env[Observation, str], **arguments: Any) -> None:
+        self._settings = checked_arguments(RewardSettings, arguments)
+        gymnasium.utils.RecordConstructorArgs.__init__(self, **arguments)
+        gymnasium.Wrapper.__init__(self, env)
+        if not isinstance(inner := env.unwrapped, SiteEnv):
+            raise ValueError("VerifierReward wraps a Vision2Web environment.")
+        self._inner = inner
+
+    def step(self, action: str) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        inner, before = self._inner, self._inner.state()
+        observation, _, terminated, truncated, info = self.env.step(action)
+        # Until it is paid for, the step has not happened, so one that raised can be tried again.
+        stepped, inner.work = Stepped(inner.state(), info["applied"], ""), before
+        paid = pay(inner.workshop, self._settings, before, stepped)
+        inner.work = paid.work
+        return observation, paid.reward, terminated, truncated, info | paid.info
+
+    def score(self, state: Work, actions: Iterable[str]) -> list[float]:
+        """The reward that `step` would give in `state` for each action. Changes nothing."""
+        if isinstance(actions, str):
+            raise TypeError("score() takes a list of actions, not one action.")
+        workshop = self._inner.workshop
+        return [pay(workshop, self._settings, state, workshop.step(state, each)).reward for each in actions]
+
+
+def make(level: Level, **arguments: Any) -> VerifierReward:
+    checked_arguments(SiteSettings, arguments)
+    reward = {name: arguments.pop(name) for name in arguments.keys() & RewardSettings.model_fields.keys()}
+    return VerifierReward(SiteEnv(level, **arguments), **reward)

@@ -1,0 +1,43 @@
+"""What an episode asks for, in words."""
+
+from web2code_gym.pages.sites.generated.webpage import DEVICES
+from web2code_gym.pages.sites.task import Level
+from web2code_gym.sandbox import PORT, START
+
+__all__ = ["DEVICES", "HOW_TO_ANSWER", "instruction"]
+
+_GOALS: dict[Level, str] = {
+    1: "Build one responsive web page that looks like each prototype at that prototype's width.",
+    2: "Build the website that the prototypes show and the requirements describe. Its looks and its behaviour are tested.",
+    3: "Build the web application that the prototypes show and the requirements describe, with its server."
+    " Its looks and its behaviour are tested, from several browsers.",
+}
+_DEPLOYMENT = (
+    f"If there is a {START}, it is run with bash and has to serve http://localhost:{PORT}. Otherwise the files are"
+    " served as they are, from index.html. The resources are among them. Pages can load nothing from other hosts."
+)
+HOW_TO_ANSWER = f"""\
+To write a file, put its path on a line and then all of it in a code fence. To change one, put its path above a block:
+
+<<<<<<< SEARCH
+text as it is now
+=======
+text as it should be
+>>>>>>> REPLACE
+
+After any files, an answer may have these commands, each on a line of its own:
+
+SHELL ls resources (runs in the site's folder)
+PREVIEW /about 1280x800 (shows that page; a size may also be {", ".join(DEVICES)})
+SUBMIT (hands the site in)"""
+
+
+def instruction(level: Level, steps_left: int, tries_left: int, *, network: bool) -> str:
+    packages = (
+        "Packages can be installed." if network else "There is no network, so no package can be installed."
+    )
+    budget = (
+        f"Answers left: {steps_left}; after the last, the site is handed in as it is."
+        f" Tries left to hand in a site that starts: {tries_left}."
+    )
+    return "\n\n".join([_GOALS[level], f"{_DEPLOYMENT} {packages}", HOW_TO_ANSWER, budget])

@@ -1,0 +1,135 @@
+"""The rules of a building episode, as functions of its state."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import imagecodecs
+
+from web2code_gym.browser.live import Viewport
+from web2code_gym.envs.sites.actions import Action, read_action, whole_files
+from web2code_gym.envs.sites.settings import EpisodeSettings
+from web2code_gym.envs.sites.shelf import SiteShelf
+from web2code_gym.errors import PageError, PatchError, TaskSetError
+from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_LOG_CHARS
+from web2code_gym.pages.sites.task import Level, SiteTask
+from web2code_gym.sandbox import deployed, run_command
+from web2code_gym.verifier import Verifier
+from web2code_gym.verifier.verifying import retried
+from web2code_gym.workspace import Workspace, apply_patch
+from web2code_gym.workspace.folders import checked
+
+DEPLOYMENT_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Work:
+    """A moment of an episode. It is picklable and never changed."""
+
+    task: int
+    seed: int
+    viewport: Viewport
+    changes: Mapping[str, bytes | None] = field(default_factory=dict, repr=False)
+    """To the task's resources."""
+    attempt: int = 0
+    """Answers so far."""
+    failed_tries: int = 0
+    ended: bool = False
+    paid: float = 0.0
+    path: str = "/"
+    screenshot: bytes = field(default=b"", repr=False)
+    deploy_log: str = ""
+    console_log: str = ""
+    shell_log: str = ""
+    # To a trainer, an episode is one turn with several attempts.
+    turn = 0
+    turns = 1
+
+
+class Stepped(NamedTuple):
+    work: Work
+    applied: bool
+    feedback: str
+
+
+class Workshop:
+    def __init__(self, level: Level, settings: EpisodeSettings) -> None:
+        self.settings, self.shelf = settings, SiteShelf(level, settings)
+        self.verifier = Verifier(settings.rules())
+
+    def task(self, work: Work) -> SiteTask:
+        return self.shelf.task(work.task, work.seed, self.verifier)
+
+    def files(self, work: Work) -> Workspace:
+        return self.task(work).resources.with_files(work.changes)
+
+    def begin(self, index: int, seed: int) -> Work:
+        first = self.shelf.task(index, seed, self.verifier).workflows[0].resolution
+        return Work(index, seed, Viewport(first.width, first.height))
+
+    def oracle(self, work: Work) -> str:
+        task = self.task(work)
+        try:
+            solution = {path: data.decode() for path, data in task.solution.items()}
+        except UnicodeError:
+            solution = {}
+        if not solution:
+            raise TaskSetError(f"{task.name} has no reference solution of text files, so it has no oracle.")
+        return f"{whole_files(solution)}\nSUBMIT\n"
+
+    def step(self, work: Work, answer: str) -> Stepped:
+        if not isinstance(answer, str):
+            raise TypeError(f"An action is text, not {type(answer).__name__}.")
+        files, feedback = self.files(work), ""
+        work = replace(work, attempt=work.attempt + 1, shell_log="")
+        try:
+            action = read_action(answer, files)
+            if action.patches:
+                files = checked(apply_patch(files, answer))
+        except PatchError as error:
+            applied, feedback = (
+                False,
+                str(error).encode(errors="backslashreplace").decode()[:MAX_FEEDBACK_CHARS],
+            )
+        else:
+            applied, (work, feedback) = True, self._carry_out(work, files, action)
+        over = work.attempt >= self.settings.steps or work.failed_tries == DEPLOYMENT_TRIES
+        return Stepped(replace(work, ended=work.ended or over), applied, feedback)
+
+    def _carry_out(self, work: Work, files: Workspace, action: Action) -> tuple[Work, str]:
+        logs = []
+        for command in action.shell:
+            files, log = run_command(files, command, self.verifier.sandbox)
+            logs.append(f"$ {command[:200]}\n{log}")
+        start = self.task(work).resources
+        changes = {
+            path: files.get(path) for path in sorted({*start, *files}) if files.get(path) != start.get(path)
+        }
+        changed, work = (
+            changes != work.changes,
+            replace(work, changes=changes, shell_log="\n".join(logs)[-MAX_LOG_CHARS:]),
+        )
+        if asked := action.preview:
+            work = replace(work, path=asked.path or work.path, viewport=asked.viewport or work.viewport)
+        if not (changed or asked or action.submits):
+            return work, ""
+        work, is_up = retried(lambda: self._look(work, files))
+        if action.submits and not is_up:
+            return replace(
+                work, failed_tries=work.failed_tries + 1
+            ), "The site was not handed in: it did not start."
+        return replace(work, ended=action.submits), ""
+
+    def _look(self, work: Work, files: Workspace) -> tuple[Work, bool]:
+        picture, console = b"", ""
+        with deployed(files, self.verifier.sandbox) as site:
+            try:
+                if site.proxy:
+                    with self.verifier.visitor.visit(site.proxy, work.viewport, work.path) as user:
+                        picture = bytes(imagecodecs.png_encode(user.window.screenshot(whole=True), level=1))
+                        console = "\n".join(user.window.console)[-MAX_LOG_CHARS:]
+            except PageError as error:
+                console = str(error)
+            return replace(work, screenshot=picture, deploy_log=site.log(), console_log=console), bool(
+                site.proxy
+            )

@@ -1,0 +1,1 @@
+"""Tools for Vision2Web: drafting tasks, and measuring the verifier."""
