@@ -12,7 +12,9 @@ from samples import block
 
 from web2code_gym.envs.text_space import UnicodeText
 
-IDS = [name for name, spec in gymnasium.registry.items() if "web2code_gym" in str(spec.entry_point)]
+IDS = [
+    name for name, spec in gymnasium.registry.items() if "web2code_gym.envs.repair" in str(spec.entry_point)
+]
 TEXT = "naïve 茶 🍋 \t<b>&amp;"
 
 

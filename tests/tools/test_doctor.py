@@ -39,6 +39,10 @@ class Machine:
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
     bare = Machine(tmp_path)
+    bare.add("bwrap")
+    monkeypatch.setattr(
+        doctor.bubblewrap, "obstacle", lambda: "" if shutil.which("bwrap") else "it is missing"
+    )
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv(locate.SETTING, raising=False)
     monkeypatch.setattr(locate, "_playwright_folders", list)
@@ -57,7 +61,17 @@ def test_this_machine_renders(browser):
     assert browser.about().version in chromium.detail
 
 
+def test_a_missing_sandbox_is_installed_but_stops_nothing(machine):
+    (machine.folder / "bwrap").unlink()
+    machine.add("apt-get")
+    machine.add("sudo", '"$@"')
+    doctor.fix()
+    assert any("bubblewrap" in line for line in machine.ran("apt-get"))
+    assert not checks()["Sandbox"].ok and not checks()["Sandbox"].needed
+
+
 def test_a_bare_machine_is_told_what_to_do(machine):
+    (machine.folder / "bwrap").unlink()
     doctor.fix()
     found = checks()
     assert not any(check.ok for check in found.values())

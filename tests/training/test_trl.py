@@ -155,3 +155,13 @@ def test_an_example_trains(model, tmp_path, monkeypatch, script, name):
     monkeypatch.setattr(sys, "argv", [name, str(model), "1"])
     runpy.run_path(str(file))
     assert list(tmp_path.glob("runs/*/checkpoint-1/model.safetensors"))
+
+
+def test_a_site_is_trained_on_in_one_answer_or_in_several():
+    with TrlTasks("Vision2Web-L1-v0") as sites:
+        oracle, row = oracle_of(sites, 0), sites.dataset("grpo")[0]
+        files = oracle.removesuffix("SUBMIT\n")
+        assert len(row["images"]) == 3
+        assert sites.reward([files, "garbage"], [row["task"]] * 2, [0, 0], [None] * 2) == [1, -0.1]
+        shown, reward = play(sites, files, "SUBMIT")
+    assert reward == 1 and [block["type"] for block in shown[1]].count("image") == 1

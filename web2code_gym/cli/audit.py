@@ -52,7 +52,9 @@ def audit(
     levels = (stored or LEVELS) if kind == Kind.sites or (not kind and (stored or not tasks)) else []
     repairs: Any = kind and kind.value
     for each in (
-        [] if levels and (kind or tasks) else plan(tasks, repairs, split and split.value, seed, climb)
+        []
+        if levels and (kind or tasks)
+        else plan(tasks, repairs, split.value if split else None, seed, climb)
     ):
         chosen = each.sample(episodes)
         bar: dict[str, Any] = {"console": status, "transient": True, "disable": not status.is_terminal}

@@ -1,6 +1,7 @@
 """What rollouts and trainers need to know of an environment, whichever benchmark it belongs to."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from web2code_gym.corruption.drawing import DEFAULT_TURNS
 from web2code_gym.corruption.task_set import TaskSet
@@ -14,7 +15,8 @@ from web2code_gym.training.rollouts.site_worker import SiteBrief, SiteWorker
 from web2code_gym.training.rollouts.worker import Brief
 
 
-class Course(NamedTuple):
+@dataclass(frozen=True)
+class Course:
     worker: type[Any]
     brief: Brief | SiteBrief
     count: int | None

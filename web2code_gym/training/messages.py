@@ -79,7 +79,7 @@ def site_turn(observation: Observation, style: Prompting, *, again: bool = False
     for name, pixels in pictures.items():
         drawn = Image.fromarray(np.full_like(pixels, 255) if style.blank else pixels)
         parts += _defused(f"{name}, {drawn.width}x{drawn.height} px:"), _png(drawn, scale)
-    keys = ("requirements", "resources", "files")[3 * again :] + ("deploy_log", "console_log", "shell_log")
+    keys = ("requirements", "resources", "files", "deploy_log", "console_log", "shell_log")[3 * again :]
     texts = (
         f"\n\n# {key.replace('_', ' ').capitalize()}\n\n{observation[key]}"
         for key in keys

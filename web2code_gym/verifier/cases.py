@@ -13,12 +13,8 @@ from web2code_gym.verifier.wording import read_action, read_validation
 class Player:
     def __init__(self, workflow: int, user: User, judging: Judging, results: list[CaseResult]) -> None:
         """Each case's result is added to `results`."""
-        self._workflow, self._user, self._rules, self._results = (
-            workflow,
-            user,
-            not judging.agent_only,
-            results,
-        )
+        self._workflow, self._user, self._results = workflow, user, results
+        self._rules_act, self._rules_check = judging.agent_for != "all", judging.agent_for == "rest"
         self._agent = judging.agent and Agent(judging.agent, judging.agent_steps, user, results)
         self._asked = self._adrift = False
 
@@ -33,7 +29,7 @@ class Player:
 
     def _act(self, case: Case) -> Finding:
         for index, action in enumerate(case.actions):
-            if self._rules and (step := read_action(action)):
+            if self._rules_act and (step := read_action(action)):
                 if not (missing := perform(self._user, step)):
                     continue
                 if step.literal:
@@ -47,7 +43,7 @@ class Player:
         return PASS
 
     def _validate(self, case: Case) -> Finding:
-        read = {each: self._rules and read_validation(each) for each in case.validations}
+        read = {each: self._rules_check and read_validation(each) for each in case.validations}
         sentences = {check: sentence for sentence, checks in read.items() for check in checks or ()}
         if failed := first_failure(self._user, list(sentences)):
             return Finding("fail", f"Not so: {sentences[failed]}")

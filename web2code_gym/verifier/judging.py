@@ -1,6 +1,6 @@
 """Who decides what."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, model_validator
 
@@ -15,13 +15,13 @@ class Judging(BaseModel):
 
     judge: Annotated[Endpoint | None, BeforeValidator(lambda v: None if v == "deterministic" else v)] = None
     agent: Endpoint | None = None
-    agent_only: bool = False
+    agent_for: Literal["rest", "validations", "all"] = "rest"
     agent_steps: PositiveInt = 12
 
     @model_validator(mode="after")
     def _has_its_agent(self) -> Self:
-        if self.agent_only and not self.agent:
-            raise ValueError("agent_only needs an agent.")
+        if self.agent_for != "rest" and not self.agent:
+            raise ValueError("agent_for needs an agent.")
         return self
 
     def picture_judge(self) -> PictureJudge:

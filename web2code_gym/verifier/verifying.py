@@ -57,7 +57,7 @@ class Verifier:
         return retried(lambda: self._record(site, workflows, judging or self.judging))
 
     def with_prototypes(self, task: SiteTask) -> SiteTask:
-        """Takes them from its reference solution, whose pictures must not depend on what other workflows do."""
+        """Takes them from its reference solution. Only the workflows that have pictures are played."""
         shortened = [
             each.model_copy(
                 update={

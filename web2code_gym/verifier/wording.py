@@ -37,10 +37,12 @@ _ROLES = {
     "checkbox": "check ?box|radio(?: button)?|switch|toggle",
     "field": "(?:text |input |search )?(?:field|box|input|bar)|text ?area",
     "dropdown": "drop-?down(?: menu| list)?|select(?:or)?",
-    "": "(?:drop-?down )?menu (?:item|option|link)|menu|card|tab|option|item|entry|row|text|heading|icon|logo|image|picture",
+    "": "(?:drop-?down )?menu (?:item|option|link)"
+    "|menu|card|tab|option|item|entry|row|text|heading|icon|logo|image|picture",
 }
 _LANDMARKS = {
-    "navigation": r"(?:(?:top|main|primary|site) )?(?:nav(?:igation)?(?: ?bar| menu)?|menu(?: bar)?)|drop-?down(?: menu)?",
+    "navigation": r"(?:(?:top|main|primary|site) )?(?:nav(?:igation)?(?: ?bar| menu)?|menu(?: bar)?)"
+    r"|drop-?down(?: menu)?",
     "header": r"(?:(?:top|page|site) )?header(?: navigation| menu)?|top bar",
     "footer": r"(?:(?:page|site) )?footer(?: section| navigation)?",
     "sidebar": r"(?:(?:left|right) )?side ?(?:bar|menu|navigation)",
@@ -55,7 +57,8 @@ _Q = "[\ue000-\ue3ff]"
 _QUOTED = re.compile(r"\"([^\"]*)\"|“([^“”]*)”|(?<!\w)['‘](.+?)['’](?!\w)")
 _THE, _ROLE = "(?:(?:the|an?) )?", "|".join(_ROLES.values())
 _TARGET = (
-    rf"{_THE}(?:(?P<role_first>{_ROLE}) (?:(?:labell?ed|named|called|titled|with (?:the )?text) )?(?P<quoted>{_Q})"
+    rf"{_THE}(?:(?P<role_first>{_ROLE}) "
+    rf"(?:(?:labell?ed|named|called|titled|with (?:the )?text) )?(?P<quoted>{_Q})"
     rf"|(?P<label>{_Q})(?: (?P<role>{_ROLE}))?|(?P<words>[^\ue000-\ue3ff]+?) (?P<role_last>{_ROLE}))"
     r"(?: (?:in|on|within|inside|under|from|at|of|for|next to) (?P<place>.+))?"
 )
@@ -68,8 +71,10 @@ _CONTROLS = "|".join(pattern for role, pattern in _ROLES.items() if role)
 _SHOWS = r"(?P<no>does not |doesn't |no longer )?(?:displays?|shows?|contains?)"
 _WHERE = rf"(?: (?:in|on) the (?:(?P<row>{_Q}) (?:row|card|item|entry)|(?P<dialog>dialog|modal|pop-?up)))?"
 _THING = (
-    rf"{_THE}(?:(?:(?:main|page|section) )?(?P<noun_first>{_TEXTS}|{_CONTROLS})s?(?: (?:with (?:the )?text|reading|titled))?:? )?"
-    rf"(?P<quotes>{_Q}(?:(?:,| and|, and) {_Q})*)(?: (?:(?:main|page|section) )?(?P<noun>{_TEXTS}|{_CONTROLS})s?)?"
+    rf"{_THE}(?:(?:(?:main|page|section) )?(?P<noun_first>{_TEXTS}|{_CONTROLS})s?"
+    r"(?: (?:with (?:the )?text|reading|titled))?:? )?"
+    rf"(?P<quotes>{_Q}(?:(?:,| and|, and) {_Q})*)"
+    rf"(?: (?:(?:main|page|section) )?(?P<noun>{_TEXTS}|{_CONTROLS})s?)?"
 )
 
 
@@ -172,19 +177,24 @@ def read_validation(text: str) -> list[Check] | None:
 
     name, value = f"(?P<name>{_Q})", f"(?P<value>{_Q})"
     # Without quotation marks, only a capital tells a heading's text from a description of it.
-    titled = r"(?P<quotes>(?-i:[A-Z0-9])[^,\ue000-\ue3ff]*?) (?:(?:main|page|section) )?(?P<noun>heading|button|link)"
+    titled = (
+        r"(?P<quotes>(?-i:[A-Z0-9])[^,\ue000-\ue3ff]*?) "
+        r"(?:(?:main|page|section) )?(?P<noun>heading|button|link)"
+    )
     checks = said.read(
         [
             (rf"the page {_SHOWS} the uploaded (?:picture|image) {name}", about("picture")),
             (rf"the page {_SHOWS} {name} (?:before|above) {value}", about("order")),
             (rf"the page {_SHOWS} {_THING}{_WHERE}", things),
             (
-                rf"the page {_SHOWS} (?:the|an?) (?!.* (?:and|with|under|above|below) (?:the|an?) ){titled}{_WHERE}",
+                rf"the page {_SHOWS} (?:the|an?) "
+                rf"(?!.* (?:and|with|under|above|below) (?:the|an?) ){titled}{_WHERE}",
                 things,
             ),
             (rf"{_THING} (?:is|are) (?P<no>not |no longer )?(?:visible|displayed|shown){_WHERE}", things),
             (
-                rf"the {name} (?:{_ROLES['field']}) (?:(?:contains|holds|has the value) {value}|is empty)",
+                rf"the {name} (?:{_ROLES['field']}) "
+                rf"(?:(?:contains|holds|has the value) {value}|is empty)",
                 about("value", "field"),
             ),
             (rf"the {name} (?:{_ROLES['dropdown']}) shows {value}", about("value", "dropdown")),

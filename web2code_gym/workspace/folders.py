@@ -16,7 +16,7 @@ def is_clutter(name: str) -> bool:
 
 
 def read_folder(root: Path, prefix: str = "", *, trusted: bool = False) -> dict[str, bytes]:
-    """Unless it is `trusted`, links that lead out of it are left out: an agent may have aimed them at the answers."""
+    """Unless it is `trusted`, links that lead out of it are left out: they may point at the answers."""
     files: dict[str, bytes] = {}
     size, root = 0, root.resolve()
     for folder, folders, names in os.walk(root):

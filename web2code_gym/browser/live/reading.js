@@ -92,20 +92,23 @@ function isHeading(element) {
 // Scrolls as far as a person could, and returns what undoes that.
 function reveal(element, rectangle) {
   const places = lineage(element).map((each) => [each, each.scrollLeft, each.scrollTop]);
-  const box = rectangle();
-  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-  const top = document.elementFromPoint(x, y);
-  if (box.top < 0 || box.bottom > innerHeight || !top || !holds(top, element)) {
-    element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-    const moved = rectangle();
-    if (moved.top < 0 || moved.bottom > innerHeight) scrollBy({ top: moved.top - innerHeight / 3, behavior: "instant" });
-  }
   const root = document.documentElement;
-  for (const [each, left, top] of places) {
+  const first = rectangle();
+  const top = document.elementFromPoint(first.x + first.width / 2, first.y + first.height / 2);
+  const covered = !top || !(holds(top, element) || holds(element, top));
+  for (const each of lineage(element)) {
     let style = getComputedStyle(each);
     if (each === root && style.overflow === "visible" && document.body) style = getComputedStyle(document.body);
-    const stuck = { ...(style.overflowX === "hidden" && { left }), ...(style.overflowY === "hidden" && { top }) };
-    each.scrollTo({ ...stuck, behavior: "instant" });
+    const scrolls = (overflow) => (each === root ? /auto|scroll|visible/ : /auto|scroll/).test(overflow);
+    const [box, view] = [rectangle(), each === root ? new DOMRect(0, 0, innerWidth, innerHeight) : each.getBoundingClientRect()];
+    const by = { behavior: "instant" };
+    if (scrolls(style.overflowY) && (covered || box.top < view.top || box.bottom > view.bottom)) {
+      by.top = box.y + box.height / 2 - view.y - view.height / 2;
+    }
+    if (scrolls(style.overflowX) && (box.left < view.left || box.right > view.right)) {
+      by.left = box.x + box.width / 2 - view.x - view.width / 2;
+    }
+    (each === root ? window : each).scrollBy(by);
   }
   return () => places.forEach(([each, left, top]) => each.scrollTo({ left, top, behavior: "instant" }));
 }
@@ -129,13 +132,13 @@ function frame(index) {
   const [right, bottom] = [Math.min(innerWidth, Math.ceil(box.right)), Math.min(innerHeight, Math.ceil(box.bottom))];
   const length = [...range.getClientRects()].reduce((most, each) => Math.max(most, each.width), 0);
   const clip = { x: left + scrollX, y: top + scrollY, width: right - left, height: bottom - top };
-  return { clip, length, veils: !paintedThrough(element) };
+  return { clip, length, veils: !paintedThrough(element) && !(element instanceof SVGElement) };
 }
 
 function veil(index) {
   const { range, element } = sightings[index];
   const [sheet, tree] = [new CSSStyleSheet(), element.getRootNode()];
-  sheet.replaceSync("::highlight(veil) { color: transparent; -webkit-text-fill-color: transparent; fill: transparent }");
+  sheet.replaceSync("::highlight(veil) { color: transparent; -webkit-text-fill-color: transparent }");
   tree.adoptedStyleSheets = [...tree.adoptedStyleSheets, sheet];
   CSS.highlights.set("veil", new Highlight(range));
   undo.push(() => {

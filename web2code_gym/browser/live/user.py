@@ -98,7 +98,7 @@ class User:
         )
 
     def sees_control(self, query: Query) -> bool:
-        """Its label shows, or else it has one that is no text of the page, such as an icon or a placeholder."""
+        """Its label shows, or is no text of the page, as with an icon or a placeholder."""
         found = self.window.ask("look", query._asdict())
         return bool(found) and (found == "unlettered" or bool(self.sees(query._replace(role=""))))
 

@@ -12,7 +12,8 @@ from web2code_gym.workspace.reading import read_around_changes
 
 _COMMAND = re.compile(r"^[ \t]*+(?P<wrap>`?|\*\*)(?P<name>SHELL|PREVIEW|SUBMIT)\b:?(?P<rest>[^\n]*)", re.M)
 _PREVIEW = re.compile(
-    r"(?:(?:http://localhost:3000)?(?P<path>/\S*|[\w./-]+\.html\S*))? ?(?:at )?(?:(?P<device>[a-z]+)|(\d{3,4})x(\d{3,4}))?"
+    r"(?:(?:http://localhost:3000)?(?P<path>/\S*|[\w./-]+\.html\S*))?"
+    r" ?(?:at )?(?:(?P<device>[a-z]+)|(\d{3,4})x(\d{3,4}))?"
 )
 _MOST_COMMANDS, _LONGEST_COMMAND, _LEAST_SIDE = 8, 20_000, 200
 
@@ -76,6 +77,6 @@ def _preview(words: str) -> Preview:
         ):
             return Preview(found["path"], Viewport(*size) if size else None)
     raise PatchError(
-        f"PREVIEW takes a path and a size, as in `PREVIEW /about 1280x800`. A size is {', '.join(DEVICES)}, or"
-        f" has sides from {_LEAST_SIDE} to {MAX_PAGE_WIDTH}."
+        "PREVIEW takes a path and a size, as in `PREVIEW /about 1280x800`."
+        f" A size is {', '.join(DEVICES)}, or has sides from {_LEAST_SIDE} to {MAX_PAGE_WIDTH}."
     )

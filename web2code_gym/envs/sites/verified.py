@@ -17,7 +17,7 @@ from web2code_gym.pages.sites.task import Level
 class VerifierReward(
     gymnasium.Wrapper[Observation, str, Observation, str], gymnasium.utils.RecordConstructorArgs
 ):
-    """Pays the level's score at the end, or with `gain` each change in it, and adds the verdicts to `info`."""
+    """Pays the level's score at the end, or with `gain` each change in it. The verdicts go into `info`."""
 
     def __init__(self, env: gymnasium.Env[Observation, str], **arguments: Any) -> None:
         self._settings = checked_arguments(RewardSettings, arguments)

@@ -8,16 +8,19 @@ __all__ = ["DEVICES", "HOW_TO_ANSWER", "instruction"]
 
 _GOALS: dict[Level, str] = {
     1: "Build one responsive web page that looks like each prototype at that prototype's width.",
-    2: "Build the website that the prototypes show and the requirements describe. Its looks and its behaviour are tested.",
+    2: "Build the website that the prototypes show and the requirements describe."
+    " Its looks and its behaviour are tested.",
     3: "Build the web application that the prototypes show and the requirements describe, with its server."
     " Its looks and its behaviour are tested, from several browsers.",
 }
 _DEPLOYMENT = (
-    f"If there is a {START}, it is run with bash and has to serve http://localhost:{PORT}. Otherwise the files are"
-    " served as they are, from index.html. The resources are among them. Pages can load nothing from other hosts."
+    f"If there is a {START}, it is run with bash and has to serve http://localhost:{PORT}."
+    " Otherwise the files are served as they are, from index.html. The resources are among them."
+    " Pages can load nothing from other hosts."
 )
 HOW_TO_ANSWER = f"""\
-To write a file, put its path on a line and then all of it in a code fence. To change one, put its path above a block:
+To write a file, put its path on a line and then all of it in a code fence.
+To change one, put its path above a block:
 
 <<<<<<< SEARCH
 text as it is now

@@ -1,5 +1,6 @@
 """Finds the blocks of a page in its picture alone."""
 
+import io
 from functools import cached_property
 
 import numpy as np
@@ -31,7 +32,9 @@ def at_width(prototype: Pixels, width: int) -> Pixels:
 
 class Sheet:
     def __init__(self, pixels: Pixels) -> None:
-        self.colours: Levels = np.asarray(Image.fromarray(pixels).reduce(SHRINK), np.float32)
+        # Thin strokes lose their colour in a prototype's JPEG, so all pictures go through that.
+        Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=90)
+        self.colours: Levels = np.asarray(Image.open(file).reduce(SHRINK), np.float32)
         self.light: Levels = self.colours @ _LUMA
         steps = np.zeros_like(self.light)
         steps[:-1] = np.abs(np.diff(self.light, axis=0))
@@ -47,7 +50,7 @@ class Sheet:
 
     @cached_property
     def blocks(self) -> list[Box]:
-        """Texts, pictures and controls, from the top down. Long lines would join them all, and are left out."""
+        """Texts, pictures and controls, from the top down. Long lines would join them, and are left out."""
         marked = self.edges > 0.25
         lines = [
             ndimage.maximum_filter1d(ndimage.minimum_filter1d(marked, _RULE, axis), _RULE, axis)

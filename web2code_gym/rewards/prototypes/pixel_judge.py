@@ -105,10 +105,8 @@ def _colour_likeness(one: Levels, other: Levels) -> float:
     for pixels in (
         each[:: 1 + len(each) // 100, :: 1 + each.shape[1] // 100].reshape(-1, 3) for each in (one, other)
     ):
-        ground = np.median(pixels, axis=0)
-        weights = np.abs(pixels - ground).sum(axis=1) ** 2 + 1e-6
+        weights = np.abs(pixels - np.median(pixels, axis=0)).sum(axis=1) ** 2 + 1e-6
         tones.append((pixels.mean(axis=0), weights @ pixels / weights.sum()))
     ground, ink = (float(np.abs(ours - theirs).max()) for ours, theirs in zip(*tones, strict=True))
-    # JPEG halves the resolution of colour, so thin strokes lose much of theirs.
     apart = max(0.0, ground - _COLOUR_NOISE) + max(0.0, ink - 3 * _COLOUR_NOISE) / 2
     return 0.25 + 0.75 * _HALF_COLOUR / (_HALF_COLOUR + apart)

@@ -1,4 +1,4 @@
-"""Broken and rewritten reference solutions. Their verdicts follow from the test graph, not from a verifier."""
+"""Broken and rewritten reference solutions. Their verdicts follow from the test graph alone."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence

@@ -81,7 +81,7 @@ class SiteWorker:
         paid = pay(self._workshop, self._brief.settings, work, stepped)
         no_op = stepped.applied and paid.work.changes == work.changes
         return (
-            Mark(paid.reward, paid.scores and paid.scores.score, None, not stepped.applied, no_op),
+            Mark(paid.reward, paid.info.get("score"), None, not stepped.applied, no_op),
             stepped,
             paid,
         )

@@ -29,7 +29,7 @@ def application(index: int, split: Split) -> Blueprint:
     solution = {
         "start.sh": b"#!/bin/bash\nexec python3 server.py\n",
         "server.py": (TEMPLATES / "application/server.py").read_bytes(),
-        "app.json": json.dumps(about, indent=1).encode(),
+        "app.json": json.dumps(about, indent=1).encode() + b"\n",
         "site.css": site.render("site.css").encode(),
     }
     vital = (

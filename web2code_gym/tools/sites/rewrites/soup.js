@@ -2,7 +2,7 @@
 addEventListener("DOMContentLoaded", () => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const stand = (original, text, act) => {
-    const box = Object.assign(document.createElement("div"), { textContent: text });
+    const box = Object.assign(document.createElement("span"), { textContent: text });
     box.style.cssText = "display: inline-block; padding: 4px 8px; text-transform: uppercase";
     box.addEventListener("click", () => setTimeout(act, 120));
     original.style.display = "none";

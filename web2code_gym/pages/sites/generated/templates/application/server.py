@@ -60,7 +60,7 @@ def allowed(item: Any, acts: list[Any], person: str, value: str) -> bool:
         return bool(0 < number(value) <= now if kind == "stock" else number(value) > now)
     if kind in ("rating", "votes"):
         return all(act["person"] != person for act in acts)
-    return {"comments": bool(value.strip()), "status": now != "Closed"}.get(kind, not acts)
+    return bool({"comments": value.strip(), "status": now != "Closed"}.get(kind, not acts))
 
 
 def field(label: str, name: str, value: object = "", kind: str = "text") -> str:
@@ -128,7 +128,8 @@ def record(item: Any, person: str, message: str = "") -> str:
             f'<div class="line"><a class="button quiet" href="{path}/edit">Edit</a>',
             f'<a class="button quiet" href="{path}/delete">Delete</a></div>',
         ]
-    return f'<section class="two"><img src="/{item["picture"]}" alt=""><div class="stack">{"".join(parts)}</div></section>'
+    picture = f'<img src="/{item["picture"]}" alt="">'
+    return f'<section class="two">{picture}<div class="stack">{"".join(parts)}</div></section>'
 
 
 def editor(key: int, item: Any, message: str = "") -> str:
@@ -292,7 +293,8 @@ def prepare() -> None:
         """
         CREATE TABLE accounts (name, email PRIMARY KEY, password);
         CREATE TABLE sessions (token PRIMARY KEY, person);
-        CREATE TABLE items (id INTEGER PRIMARY KEY AUTOINCREMENT, title, sort, amount, text, picture, filename, file);
+        CREATE TABLE items (id INTEGER PRIMARY KEY AUTOINCREMENT,
+                            title, sort, amount, text, picture, filename, file);
         CREATE TABLE acts (item, person, value);
         """
     )

@@ -1,0 +1,134 @@
+import json
+import pickle
+import warnings
+
+import gymnasium
+import pytest
+from gymnasium.utils.env_checker import check_env
+from running import summary, web2code
+from sites.small import PAGES
+
+from web2code_gym import ModelError
+from web2code_gym.browser.live import Viewport
+from web2code_gym.envs.sites.actions import Action, Preview, read_action, whole_files
+from web2code_gym.errors import PatchError
+from web2code_gym.training import chat_messages
+from web2code_gym.workspace import Workspace
+
+L2 = "Vision2Web-L2-v0"
+HOME, PRICES = (whole_files({path: data.decode()}) for path, data in PAGES.items())
+
+
+@pytest.fixture
+def begun(make, data_set):
+    def begin(**arguments):
+        env = make(L2, tasks=data_set, **arguments)
+        env.reset(seed=0)
+        return env
+
+    return begin
+
+
+@pytest.mark.parametrize("level", [1, 2, 3])
+def test_check_env_passes_without_warnings(data_set, level):
+    with (
+        warnings.catch_warnings(record=True) as caught,
+        gymnasium.make(f"Vision2Web-L{level}-v0", tasks=data_set) as env,
+    ):
+        warnings.simplefilter("always")
+        check_env(env.unwrapped)
+    assert [str(warning.message) for warning in caught] == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "action"),
+    [
+        ("Done.\n`SUBMIT`", Action(False, [], None, True)),
+        (
+            "```\nSHELL ls -l\nPREVIEW /a?b=1 mobile\n```",
+            Action(False, ["ls -l"], Preview("/a?b=1", Viewport(375, 812)), False),
+        ),
+        (
+            "<think>\nSUBMIT\n</think>\nPREVIEW 800x600\nSUBMIT comes later",
+            Action(False, [], Preview(None, Viewport(800, 600)), False),
+        ),
+        ("notes.txt\n```\nSUBMIT\nSHELL rm a\n```\n", Action(True, [], None, False)),
+        (f"{HOME}SUBMIT", Action(True, [], None, True)),
+    ],
+)
+def test_only_prose_holds_commands(answer, action):
+    assert read_action(answer, {}) == action
+
+
+@pytest.mark.parametrize(
+    "answer", ["", "Looks fine", "SHELL", "SHELL a\0b", "PREVIEW / 9999x9999", "PREVIEW \ud800"], ids=range(6)
+)
+def test_an_answer_without_a_usable_command_is_explained(answer):
+    with pytest.raises(PatchError):
+        read_action(answer, {})
+
+
+def test_an_episode_from_a_shell_command_to_the_verdict(begun):
+    env = begun()
+    seen, reward, ended, _, info = env.step(
+        f"{HOME}SHELL find . -type f | sort; cat resources/*\nPREVIEW /gone.html 400x300"
+    )
+    assert (
+        "./index.html\n./resources/note.txt\nOpen daily" in seen["shell_log"] and "404" in seen["console_log"]
+    )
+    assert seen["screenshot"].shape == (300, 400, 3) and "Leaf and Kettle" in seen["files"]
+    assert (reward, ended) == (0, False) and seen in env.observation_space
+    assert "heading" not in str([info, chat_messages(seen)[0]["content"][-2:]])
+    state = pickle.loads(pickle.dumps(env.unwrapped.state()))
+    assert env.get_wrapper_attr("score")(state, ["SUBMIT"]) == [0.5]
+    _, reward, ended, _, info = env.step(f"{PRICES}SUBMIT")
+    assert (reward, ended, info["vs"], info["fs"], info["cases"][0]["verdict"]) == (1, True, 1, 1, "pass")
+
+
+def test_three_sites_that_do_not_start_end_it_with_0(begun):
+    env = begun()
+    steps = [
+        env.step(answer)
+        for answer in (f"{HOME}start.sh\n```\necho no luck; exit 1\n```\nSUBMIT", "SUBMIT", "SUBMIT")
+    ]
+    assert [step[1:3] for step in steps] == [(0, False), (0, False), (0, True)]
+    assert "no luck" in steps[0][0]["deploy_log"] and "did not start" in steps[0][0]["feedback"]
+    assert not steps[-1][4]["deployed"] and steps[-1][4]["cases"][0]["verdict"] == "blocked"
+
+
+def test_gains_add_up_to_the_score_at_the_last_step(begun):
+    env = begun(gain=True, steps=3, invalid_penalty=0.25)
+    assert [env.step(answer)[1:3] for answer in (HOME, "garbage", PRICES)] == [
+        (0.5, False),
+        (-0.25, False),
+        (0.5, True),
+    ]
+
+
+def test_a_judge_s_failure_is_raised_and_the_step_can_be_tried_again(begun, server):
+    env = begun(judge=server.playing(500, "D", retries=0))
+    with pytest.raises(ModelError):
+        env.step(oracle := env.unwrapped.oracle_action())
+    assert env.step(oracle)[4]["vs"] == 0.75
+
+
+def test_a_run_reports_the_paper_s_table_and_failed_cases(data_set, tmp_path):
+    for level, policy in (1, "noop"), (2, "oracle"), (3, "oracle"):
+        given = "--tasks", data_set, "--out", tmp_path / str(level), "--set", "env.steps=2"
+        assert web2code("eval", f"Vision2Web-L{level}-v0", "--policy", policy, *given).exit_code == 0
+    assert [summary(tmp_path / "1")[name] for name in ("score", "dsr")] == [0, 0]
+    assert summary(tmp_path / "2")["by_function"]["navigation"]["mean"] == summary(tmp_path / "2")["vs"] == 1
+    web2code("report", *(tmp_path / level for level in "123"), "--out", tmp_path / "all")
+    assert "Mean of the three levels: 0.667" in (tmp_path / "all/report.html").read_text()
+    assert "did not deploy" in (tmp_path / "all/episodes/run0-0.html").read_text()
+
+
+def test_a_drafted_task_passes_its_site_and_fails_it_once_broken(tmp_path):
+    Workspace(PAGES).write_to(site := tmp_path / "site")
+    drafted = web2code("draft", site, "--out", task := tmp_path / "task")
+    assert "Dropped: Home leads on" in drafted.output and "1 cases and 2 prototypes" in drafted.output
+    assert json.loads(web2code("verify", task, site, "--json").stdout)["score"] == 1
+    (site / "prices.html").unlink()
+    (site / "prices.html").symlink_to(task / "solution/prices.html")
+    broken = web2code("verify", task, site, "--pictures", tmp_path / "why")
+    assert "FS 0.000" in broken.output and (tmp_path / "why/case-0.jpg").exists()
