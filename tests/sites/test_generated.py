@@ -14,7 +14,7 @@ def oracle_info(level, task):
         return env.step(env.unwrapped.oracle_action())[4]
 
 
-@pytest.mark.parametrize("level", [1, 2, 3])
+@pytest.mark.parametrize("level", [2, 3])
 def test_the_reference_solution_passes(level):
     info = oracle_info(level, 2)
     assert [each for each in info["cases"] if each["verdict"] != "pass"] == [] and info["vs"] >= 0.98

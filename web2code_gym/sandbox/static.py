@@ -35,8 +35,9 @@ class _Handler(BaseHTTPRequestHandler):
         if f"{path}/{ENTRY}" in files:
             self._answer(301, b"", Location=f"/{quote(path)}/")
             return
-        # A route of a single-page application has no file, and no suffix.
-        names = path, path + ENTRY, f"{path}.html", *[ENTRY] * ("." not in path.rpartition("/")[2])
+        # A route of a single-page application has no file and no suffix, and is asked for as a page.
+        is_route = "." not in path.rpartition("/")[2] and "text/html" in self.headers.get("Accept", "")
+        names = path, path + ENTRY, f"{path}.html", *[ENTRY] * is_route
         if name := next((each for each in names if each in files), None):
             kind = _MEDIA_TYPES.guess_type(f"/{name}")[0] or "application/octet-stream"
             self._answer(200, files[name], **{"Content-Type": f"{kind}; charset=utf-8"})

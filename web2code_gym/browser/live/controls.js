@@ -33,7 +33,7 @@ function roleOf(element) {
 }
 
 function namesOf(page, element, role) {
-  const names = [...(element.labels ?? [])].map((label) => page.textOf(label));
+  const names = [...(element.labels ?? [])].map((label) => page.textOf(label) || label.querySelector("img")?.alt);
   if (role !== "field") names.push(page.textOf(element));
   if (role === "button") names.push(element.value ?? "");
   const tree = element.getRootNode();
@@ -79,7 +79,9 @@ function matches({ name, role, row, landmark, section, only, whole }) {
     const own = roleOf(element);
     if (!own || (only && own !== role)) continue;
     const nearby = LABELLED.includes(own) && !element.labels?.length && nearbyName(page, element, own);
-    const named = Math.min(...namesOf(page, element, own).map(cost), nearby ? cost(nearby) + NEARBY : Infinity);
+    // Of two controls that stand before one text, the one in the smaller group is meant.
+    const beside = nearby && cost(nearby) + NEARBY + (own === role ? 0 : NO_ROLE) + Math.min(page.textOf(parentOf(element)).length / 1e4, 0.1);
+    const named = Math.min(...namesOf(page, element, own).map(cost), nearby ? beside : Infinity);
     if (named < Infinity) found.set(element, named + (role && own !== role ? OTHER_ROLE : 0));
   }
   for (const { element } of occurrences(page, name)) {

@@ -1,6 +1,5 @@
 """Finds the blocks of a page in its picture alone."""
 
-import io
 from functools import cached_property
 
 import numpy as np
@@ -32,9 +31,7 @@ def at_width(prototype: Pixels, width: int) -> Pixels:
 
 class Sheet:
     def __init__(self, pixels: Pixels) -> None:
-        # Thin strokes lose their colour in a prototype's JPEG, so all pictures go through that.
-        Image.fromarray(pixels).save(file := io.BytesIO(), "JPEG", quality=90)
-        self.colours: Levels = np.asarray(Image.open(file).reduce(SHRINK), np.float32)
+        self.colours: Levels = np.asarray(Image.fromarray(pixels).reduce(SHRINK), np.float32)
         self.light: Levels = self.colours @ _LUMA
         steps = np.zeros_like(self.light)
         steps[:-1] = np.abs(np.diff(self.light, axis=0))

@@ -1,11 +1,14 @@
 """The default visual judge. docs/verifier.md gives its formula."""
 
+import io
 import math
 
 import numpy as np
+from PIL import Image
 from scipy import ndimage, signal
 
 from web2code_gym.browser import Box, Pixels
+from web2code_gym.pages.sites.task import as_prototype
 from web2code_gym.rewards.prototypes.blocks import Levels, Sheet, at_width, part
 
 # Distances are in pixels of a sheet.
@@ -19,7 +22,9 @@ _SPARE_INK = 1.15
 
 class PixelJudge:
     def compare(self, prototype: Pixels, screenshot: Pixels) -> float:
-        wanted, made = Sheet(at_width(prototype, screenshot.shape[1])), Sheet(screenshot)
+        # Thin strokes have lost colour in the prototype's JPEG, so the screenshot goes through that too.
+        made = Sheet(np.asarray(Image.open(io.BytesIO(as_prototype(screenshot)))))
+        wanted = Sheet(at_width(prototype, screenshot.shape[1]))
         scores, drift = [], 0
         for block in wanted.blocks:
             score, drift = _score(wanted, made, block, drift)
