@@ -89,9 +89,7 @@ def test_todomvc_passes(verifier, todomvc, framework):
 
 def test_todomvc_fails_once_broken(verifier, todomvc):
     files = todomvc("vanillajs")
-    assert failures(verifier, broken(files, "js/view.js", b".destroy'", b".gone'"), TODO).keys() == {
-        "delete"
-    }
+    assert failures(verifier, broken(files, "js/view.js", b".destroy'", b".gone'"), TODO).keys() == {"delete"}
     forgetful = broken(files, "index.html", b"<body>", b"<body><script>localStorage.clear()</script>")
     assert failures(verifier, forgetful, TODO).keys() == {"keep", "delete"}
 
