@@ -1,0 +1,19 @@
+# GRPO from the model that smolvlm-sft.yaml leaves, on a CPU.
+version: 1
+method: grpo
+model: runs/smolvlm-sft/model
+steps: 20
+seed: 1
+env: {difficulty: easy, excerpt: 300}
+prompt: {crop: 16, brief: true}
+processor: {do_image_splitting: false, max_image_size: {longest_edge: 256}, image_seq_len: 16}
+lora: {targets: '.*text_model.*_proj'}
+trl:
+  per_device_train_batch_size: 2
+  gradient_accumulation_steps: 8
+  num_generations: 4
+  max_completion_length: 200
+  temperature: 0.7
+  learning_rate: 0.0001
+  save_steps: 2
+  model_init_kwargs: {dtype: float32}
