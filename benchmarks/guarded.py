@@ -1,6 +1,8 @@
 """A guarded step against a paper step, and a repeated reset against a step, on the same patches.
 
 python -m benchmarks.guarded KIND [TASK_SET]
+
+Without a task set it plays two test pages of each domain.
 """
 
 import sys
@@ -15,6 +17,7 @@ from web2code_gym.browser import Browser
 from web2code_gym.workspace import apply_edits
 
 MOST_FOR_A_STEP, MOST_FOR_A_RESET = 1.4, 2.0
+TEST_PAGES_PLAYED = 32
 REWARDS = "paper", "guarded"
 
 
@@ -37,6 +40,7 @@ def measure(kind: str, source: dict) -> tuple[list[dict], list[float]]:
         each: gymnasium.make(f"web2code_gym:MTWeb2Code-{kind}-v0", reward=each, **source) for each in REWARDS
     }
     rng, steps, count = Random(0), [], envs["paper"].unwrapped.num_tasks
+    count = count if "tasks" in source else TEST_PAGES_PLAYED
     with Browser() as scout, envs["paper"], envs["guarded"]:
         for task in range(count):
             for env in envs.values():
