@@ -19,11 +19,12 @@ def draft(
     sets: sites.Sets = None,
 ) -> None:
     """Make a Vision2Web task from a working site. Only tests that the site passes are kept."""
-    from web2code_gym.pages.sites.folders import check_free, write_task
+    from web2code_gym.pages.sites.folders import write_task
     from web2code_gym.pages.sites.task import LEVELS
     from web2code_gym.sandbox import START
     from web2code_gym.tools.sites import drafting
     from web2code_gym.tools.sites.proposals import Outline, read_outline
+    from web2code_gym.workspace.folders import check_free
 
     check_free(out)
     files, given = sites.read_site(site), read_outline(outline) if outline else Outline()

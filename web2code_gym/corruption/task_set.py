@@ -14,6 +14,7 @@ from web2code_gym.corruption.task import Kind, Step, Task
 from web2code_gym.errors import TaskSetError
 from web2code_gym.pages.page import Page, Split
 from web2code_gym.workspace import Workspace, content_hash
+from web2code_gym.workspace.folders import check_free
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -133,10 +134,7 @@ def writing_task_set(out: Path, manifest: Manifest) -> Iterator[TaskSetWriter]:
     """`out` appears whole when the block ends, or not at all."""
     out = out.resolve()
     try:
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
-            raise TaskSetError(
-                f"{out} already exists and is not an empty folder. Choose another, or remove it."
-            )
+        check_free(out)
         out.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
             draft = Path(scratch) / "draft"

@@ -15,6 +15,7 @@ from web2code_gym.envs.observation import Observation
 from web2code_gym.envs.outline import boxed
 from web2code_gym.models.messages import SHORTEST_SIDE, Message, picture_part
 from web2code_gym.training.validation import Section, validated
+from web2code_gym.workspace.listings import fence_around
 
 Part = str | bytes
 """Text, or a PNG."""
@@ -59,7 +60,7 @@ def user_turn(observation: Observation, style: Prompting) -> Said:
     if "prototypes" in observation:
         return site_turn(observation, style)
     source = observation["excerpt" if "excerpt" in observation else "html"]
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
+    fence = fence_around(source)
     heading = "index.html:" if source == observation["html"] else "Parts of index.html:"
     request = _briefly(observation) if style.brief else observation["instruction"]
     if observation["feedback"]:

@@ -60,6 +60,10 @@ class Workspace(Mapping[str, bytes]):
             changed.assets_digest = self.assets_digest
         return changed
 
+    def changes_from(self, other: "Workspace") -> dict[str, bytes | None]:
+        """What `other.with_files` takes to give this one."""
+        return {path: self.get(path) for path in sorted({*other, *self}) if self.get(path) != other.get(path)}
+
     def with_html(self, html: str) -> "Workspace":
         return self.with_files({ENTRY: html.encode()})
 

@@ -1,9 +1,9 @@
-"""Whole sites: read from a folder, and held to the limits."""
+"""Folders on disk: reading a site within the limits, and checking where one is written."""
 
 import os
 from pathlib import Path
 
-from web2code_gym.errors import PatchError
+from web2code_gym.errors import PatchError, TaskSetError
 from web2code_gym.limits import MAX_SITE_BYTES, MAX_SITE_FILES
 from web2code_gym.workspace.files import Workspace
 from web2code_gym.workspace.paths import check_no_file_is_a_folder, check_path
@@ -27,6 +27,11 @@ def read_folder(root: Path, prefix: str = "", *, trusted: bool = False) -> dict[
                 _check_size(len(files) + 1, size, str(root))
                 files[prefix + file.relative_to(root).as_posix()] = file.read_bytes()
     return files
+
+
+def check_free(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise TaskSetError(f"{out} already exists and is not an empty folder. Choose another, or remove it.")
 
 
 def checked(site: Workspace) -> Workspace:

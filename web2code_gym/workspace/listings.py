@@ -18,6 +18,10 @@ _DOCUMENT_TAG = re.compile(
 )
 
 
+def fence_around(text: str) -> str:
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
 def end_of_fenced(
     answer: str, start: int, lines: Iterable[tuple[int, str]], fence: str, nests: bool
 ) -> int | None:

@@ -8,6 +8,7 @@ from web2code_gym.browser.live import Viewport
 from web2code_gym.envs.sites.wording import DEVICES, HOW_TO_ANSWER
 from web2code_gym.errors import PatchError
 from web2code_gym.limits import MAX_PAGE_WIDTH, MAX_PATCH_BYTES
+from web2code_gym.workspace.listings import fence_around
 from web2code_gym.workspace.reading import read_around_changes
 
 _COMMAND = re.compile(r"^[ \t]*+(?P<wrap>`?|\*\*)(?P<name>SHELL|PREVIEW|SUBMIT)\b:?(?P<rest>[^\n]*)", re.M)
@@ -56,7 +57,7 @@ def whole_files(files: Mapping[str, str]) -> str:
     """As a policy would write them."""
     listings = []
     for path, text in files.items():
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        fence = fence_around(text)
         listings.append(f"File: {path}\n{fence}\n{text.removesuffix(chr(10))}\n{fence}\n")
     return "\n".join(listings)
 

@@ -101,14 +101,9 @@ class Workshop:
         for command in action.shell:
             files, log = run_command(files, command, self.verifier.sandbox)
             logs.append(f"$ {command[:200]}\n{log}")
-        start = self.task(work).resources
-        changes = {
-            path: files.get(path) for path in sorted({*start, *files}) if files.get(path) != start.get(path)
-        }
-        changed, work = (
-            changes != work.changes,
-            replace(work, changes=changes, shell_log="\n".join(logs)[-MAX_LOG_CHARS:]),
-        )
+        changes = files.changes_from(self.task(work).resources)
+        changed = changes != work.changes
+        work = replace(work, changes=changes, shell_log="\n".join(logs)[-MAX_LOG_CHARS:])
         if asked := action.preview:
             work = replace(work, path=asked.path or work.path, viewport=asked.viewport or work.viewport)
         if not (changed or asked or action.submits):

@@ -11,7 +11,7 @@ from web2code_gym.errors import PatchError, TaskSetError
 from web2code_gym.pages.sites.task import RESOURCES, Level, SiteTask
 from web2code_gym.pages.sites.workflows import read_workflows, write_workflows
 from web2code_gym.workspace import Workspace, content_hash
-from web2code_gym.workspace.folders import is_clutter, read_folder
+from web2code_gym.workspace.folders import check_free, is_clutter, read_folder
 
 WORKFLOW = "workflow.json"
 LEVEL_FOLDERS: dict[Level, str] = {1: "webpage", 2: "frontend", 3: "website"}
@@ -107,11 +107,6 @@ def write_task(task: SiteTask, out: Path) -> None:
     with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
         Workspace(files).write_to(draft := Path(scratch, "draft"))
         draft.replace(out)
-
-
-def check_free(out: Path) -> None:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise TaskSetError(f"{out} already exists and is not an empty folder. Choose another, or remove it.")
 
 
 def _text(file: Path) -> str:

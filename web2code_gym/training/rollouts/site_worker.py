@@ -16,7 +16,7 @@ from web2code_gym.training.messages import Prompting, site_turn
 from web2code_gym.training.rollouts.examiner import Mark, Posed
 from web2code_gym.training.rollouts.pictures import jpeg
 from web2code_gym.training.rollouts.worker import Machine, Played, View, machine_of
-from web2code_gym.workspace import ENTRY, Workspace
+from web2code_gym.workspace import ENTRY
 
 _MOST_FAILURES_SHOWN = 24
 
@@ -91,11 +91,10 @@ class SiteWorker:
 
     def _view(self, work: Work, feedback: str) -> View:
         workshop, task = self._workshop, self._workshop.task(work)
-        own = Workspace({path: data or b"" for path, data in work.changes.items()})
         return View(
             work,
             site_turn(observe(workshop, work, feedback), self._brief.prompting),
-            own.get(ENTRY, b"").decode(errors="replace"),
+            (work.changes.get(ENTRY) or b"").decode(errors="replace"),
             workshop.oracle(work) if self._brief.tells_oracle else "",
             task.name,
             task.category,

@@ -122,7 +122,7 @@ class Worker:
     def _view(self, state: State, feedback: str) -> View:
         seen, page = self._referee.observe(state, feedback), state.task.page
         oracle = state.oracle_patch() if self._brief.tells_oracle else ""
-        start, current = (_changes(page.workspace, each) for each in (state.start, state.current))
+        start, current = (each.changes_from(page.workspace) for each in (state.start, state.current))
         return View(
             Position(state.task_index, state.turn, state.attempt, state.paid, start, current),
             user_turn(seen, self._brief.prompting),
@@ -143,10 +143,6 @@ def machine_of(browser: Browser) -> Machine:
     page = Workspace.of_page(f"<style>p{{white-space:nowrap;overflow:hidden}}</style>{''.join(spans)}")
     boxes = [each.box for each in browser.render(page).layout]
     return Machine(browser.about().version, content_hash([repr(boxes).encode()])[:8])
-
-
-def _changes(golden: Workspace, page: Workspace) -> Changes:
-    return {path: page.get(path) for path in {*golden, *page} if page.get(path) != golden.get(path)}
 
 
 def _patch(before: str, after: str) -> str:
