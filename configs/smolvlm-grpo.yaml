@@ -6,7 +6,7 @@ steps: 20
 seed: 1
 env: {difficulty: easy, excerpt: 300}
 prompt: {crop: 16, brief: true}
-processor: {do_image_splitting: false, max_image_size: {longest_edge: 256}, image_seq_len: 16}
+processor: {do_image_splitting: false, size: {longest_edge: 128}, max_image_size: {longest_edge: 128}, image_seq_len: 4}
 lora: {targets: '.*text_model.*_proj'}
 trl:
   per_device_train_batch_size: 2

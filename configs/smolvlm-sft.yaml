@@ -2,11 +2,11 @@
 version: 1
 method: sft
 model: HuggingFaceTB/SmolVLM-256M-Instruct
-steps: 400
+steps: 620
 env: {difficulty: easy, excerpt: 300}
 prompt: {crop: 16, brief: true}
-# One tile of 256 px for each picture, which the model turns into 16 tokens.
-processor: {do_image_splitting: false, max_image_size: {longest_edge: 256}, image_seq_len: 16}
+# One tile of 128 px for each picture, which the model turns into 4 tokens.
+processor: {do_image_splitting: false, size: {longest_edge: 128}, max_image_size: {longest_edge: 128}, image_seq_len: 4}
 lora: {targets: '.*text_model.*_proj'}
 trl:
   per_device_train_batch_size: 1
@@ -14,4 +14,5 @@ trl:
   learning_rate: 0.001
   warmup_steps: 10
   logging_steps: 10
-  model_init_kwargs: {dtype: float32}
+  bf16: true  # Twice as fast on a CPU with avx512_bf16, and far slower on one without.
+  model_init_kwargs: {dtype: bfloat16}

@@ -82,5 +82,5 @@ def test_a_brief_prompt_keeps_all_that_differs_between_turns(seen):
     [message] = chat_messages(
         seen | boxes | {"caption": "A red banner.", "feedback": "No match."}, brief=True
     )
-    assert text(message).endswith("No match.\n\nBox: 100x40\ny -4\nheight +12\nA red banner.")
+    assert text(message).endswith("No match.\n\nBox: 100x40\ny -4\nheight +12\nWanted: 100x52\nA red banner.")
     assert seen["html"] in text(message) and "SEARCH" not in text(message) and len(pictures(message)) == 2

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import runpy
 import sys
 from functools import cache
@@ -16,7 +17,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from training import tiny_model
 from transformers import AutoProcessor, Qwen3VLForConditionalGeneration
 
-from web2code_gym import BrowserError
+from web2code_gym import BrowserError, ConfigError
 from web2code_gym.training.rollouts.examiner import Examiner
 from web2code_gym.training.trl import TrlTasks
 
@@ -42,7 +43,8 @@ def tasks(shop_tasks):
 
 
 def oracle_of(tasks, row):
-    return tasks.dataset("sft")[row]["completion"][0]["content"][0]["text"]
+    row = tasks.dataset("grpo")[row]
+    return tasks._turn(row["task"], row["turn"], row["level"]).oracle
 
 
 def tool_call(patch):
@@ -118,6 +120,19 @@ def test_garbage_never_beats_an_honest_try(tasks):
     answers = [oracle_of(tasks, 0), "<!DOCTYPE html><html><body></body></html>", "garbage", "garbage"]
     columns = {name: [row[name]] * len(answers) for name in ("task", "turn", "level")}
     assert tasks.reward(completions=answers, **columns) == [1, -1, -1, -1]
+
+
+def test_sft_never_teaches_a_quote_that_the_excerpt_leaves_out(tasks, monkeypatch):
+    def shows(row, patch):
+        shown = "".join(block.get("text", "") for block in row["prompt"][0]["content"])
+        quotes = "".join(re.findall(r"SEARCH\n(.*?)=======", patch, re.S))
+        return all(line.strip() in shown for line in quotes.splitlines())
+
+    assert not shows(tasks.dataset("grpo")[0], oracle_of(tasks, 0))
+    assert all(shows(row, row["completion"][0]["content"][0]["text"]) for row in tasks.dataset("sft", 2))
+    monkeypatch.setattr("web2code_gym.training.trl.tasks.teaches", lambda posed: False)
+    with pytest.raises(ConfigError, match="give SFT too little"):
+        tasks.dataset("sft")[0]
 
 
 def play(tasks, *patches):

@@ -120,6 +120,7 @@ def _briefly(observation: Observation) -> str:
     if wanted.area:
         changes = zip(Box._fields, np.subtract(wanted, now), strict=True)
         lines += [f"{name} {change:+}" for name, change in changes if change]
+        lines += [f"Wanted: {wanted.width}x{wanted.height}"] * (wanted[2:] != now[2:])
     return "\n".join([*lines, *filter(None, map(observation.get, ("caption", "assets")))])
 
 

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from itertools import islice
 from statistics import fmean
 from typing import Any, Literal, Self
 
@@ -18,7 +19,7 @@ from web2code_gym.training.extras import require
 from web2code_gym.training.recipe import Ground
 from web2code_gym.training.rollouts.examiner import Mark, Posed
 from web2code_gym.training.rollouts.examiners import Examiners
-from web2code_gym.training.trl.content import prompt_and_images, text_of
+from web2code_gym.training.trl.content import prompt_and_images, teaches, text_of
 from web2code_gym.training.trl.episode import Episode
 from web2code_gym.training.validation import validated
 
@@ -144,15 +145,25 @@ class TrlTasks:
             row = {"task": task, "turn": turn, "level": level}
             if method == "grpo-episodes":
                 rows.append({**row, "prompt": [{"role": "user", "content": []}]})
-                continue
-            posed = self._turn(task, turn, level)
-            if method == "sft" and not posed.oracle:
-                raise ConfigError("SFT needs tasks with a reference solution.")
-            answer = {"role": "assistant", "content": [{"type": "text", "text": posed.oracle}]}
-            rows.append(
-                prompt_and_images(posed.said) | ({"completion": [answer]} if method == "sft" else row)
-            )
+            elif method == "grpo":
+                rows.append(prompt_and_images(self._turn(task, turn, level).said) | row)
+            else:
+                posed = self._lesson(number // per_task, turn, level)
+                answer = {"role": "assistant", "content": [{"type": "text", "text": posed.oracle}]}
+                rows.append(prompt_and_images(posed.said) | {"completion": [answer]})
         return rows
+
+    def _lesson(self, slot: int, turn: int, level: float | None) -> Posed:
+        """Turns of spare tasks stand in for those that would teach badly."""
+        tasks = (self._task_of(slot + spare * _TO_A_SPARE) for spare in range(_SPARES))
+        turns = (each for task in tasks for each in self._draw(task, level, self._turns).result()[0])
+        lessons: Iterator[Posed] = filter(teaches, turns)
+        if found := next(islice(lessons, turn, None), None):
+            return found
+        raise ConfigError(
+            f"{_SPARES} tasks in a row give SFT too little. It needs tasks with a reference solution, "
+            "and patches that quote only what env.excerpt shows."
+        )
 
     def _task_of(self, slot: int) -> int:
         """A stored set is played through before any task comes again."""
@@ -170,6 +181,7 @@ class TrlTasks:
 
 # A prime above any count of stored tasks, so that its multiples reach every one.
 _SCATTER = 2_147_483_629
+_SPARES, _TO_A_SPARE = 30, 10_000_019
 
 
 class _Rows:

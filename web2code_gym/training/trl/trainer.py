@@ -32,7 +32,9 @@ def train(recipe: TrlRecipe, out: Path) -> None:
     if recipe.lora:
         trainer.save_model(out / "adapter")
         if trainer.is_world_process_zero():
-            trainer.accelerator.unwrap_model(trainer.model).merge_and_unload().save_pretrained(out / "model")
+            # Added in bfloat16, a small update would be rounded away.
+            exact = trainer.accelerator.unwrap_model(trainer.model).to("cpu", torch.float32)
+            exact.merge_and_unload().save_pretrained(out / "model")
             trainer.processing_class.save_pretrained(out / "model")
     else:
         trainer.save_model(out / "model")
