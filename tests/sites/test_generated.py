@@ -33,7 +33,7 @@ def test_mutants_get_their_known_verdicts():
     right, verdicts = json.loads(web2code("calibrate", "--level", 3, "--mutants", 7, "--json").stdout)["all"][
         "cases"
     ]
-    assert right == verdicts == 140
+    assert right == verdicts == 147
 
 
 @pytest.mark.slow

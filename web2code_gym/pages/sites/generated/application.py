@@ -89,12 +89,13 @@ class _Tests:
             [shows(second["title"]), lacks(first["text"])],
             prototype="list",
         )
-        read_only = [shows(first["text"]), lacks("Delete", "link")]
+        # What one test rules out, another asks for, so that no fixed page passes both.
+        read_only = [shows(first["text"]), shows("No file yet"), lacks("Delete", "link")]
         test("A visitor can only read", "navigation", [click(first["title"])], read_only, prototype="item")
-        wanted, other = rng.sample(items, 2)
+        wanted = rng.choice(items[2:])
         search = click("Search", "button")
         typed = [self._home, fill("Keyword", telling_word(wanted, items)), search]
-        test("A keyword narrows the list", "search", typed, [shows(wanted["title"]), lacks(other["title"])])
+        test("A keyword narrows the list", "search", typed, [shows(wanted["title"]), lacks(second["title"])])
 
     def _accounts(self, account: Account) -> str:
         test, function = self._test, "authentication"
@@ -212,7 +213,9 @@ class _Tests:
             enter = [(select if feature.choices else fill)(feature.field, str(value))] * bool(feature.field)
             return [*enter, click(feature.button, "button")]
 
-        changed = [shows(f"{feature.standing}: {after}"), lacks(f"{feature.standing}: {before}")]
+        old, fresh = (f"{feature.standing}: {each}" for each in (before, after))
+        self._test("Browsing", "A record has a standing", "navigation", there, [shows(old), lacks(fresh)])
+        changed = [shows(fresh), lacks(old)]
         done = shared(
             f"A record is changed by {feature.button}", "records", [*there, *acting(first)], changed, there
         )
