@@ -5,9 +5,9 @@ import weakref
 import numpy as np
 
 from web2code_gym.browser import Box, Snapshot
+from web2code_gym.rewards.appearance.arrays import Flags
 from web2code_gym.rewards.appearance.comparison import Target
 from web2code_gym.rewards.appearance.fidelity import extras_among, rubric
-from web2code_gym.rewards.appearance.kernel import Flags
 from web2code_gym.rewards.appearance.scene import PAGE, scene_of
 from web2code_gym.rewards.rubric import Region, Rubric
 

@@ -5,10 +5,10 @@ SSIM is exactly 1. Window sums are integers, so they are exact and the same on e
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from web2code_gym.browser import Pixels
+from web2code_gym.rewards.kernel import kernel
 
 WINDOW = 7
 _REACH = WINDOW // 2
@@ -19,10 +19,8 @@ _C2 = np.float32((0.03 * 255) ** 2 * _N * (_N - 1))
 _BAND = 32
 _Sums = NDArray[np.int32]
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
 
-
-@_kernel
+@kernel
 def differences(
     golden: Pixels, corrupted: Pixels, output: Pixels, height: int, tolerance: int
 ) -> tuple[int, float, float, int]:
@@ -77,17 +75,17 @@ def differences(
     return footprint, inside / 3, outside / 3, recoloured
 
 
-@_kernel
+@kernel
 def _row(picture: Pixels, y: int, white: Pixels) -> Pixels:
     return picture[y] if y < len(picture) else white
 
 
-@_kernel
+@kernel
 def _mirror(index: int, size: int) -> int:
     return -index - 1 if index < 0 else 2 * size - index - 1 if index >= size else index
 
 
-@_kernel
+@kernel
 def _changed_span(a: Pixels, b: Pixels) -> tuple[int, int]:
     """The pixels from the first that differs to the last; an inverted span if none does."""
     different = np.uint8(0)
@@ -103,7 +101,7 @@ def _changed_span(a: Pixels, b: Pixels) -> tuple[int, int]:
     return start // 3, stop // 3 + 1
 
 
-@_kernel
+@kernel
 def _count_changed(a: Pixels, b: Pixels) -> int:
     count = 0
     for x in range(len(a) // 3):
@@ -111,7 +109,7 @@ def _count_changed(a: Pixels, b: Pixels) -> int:
     return count
 
 
-@_kernel
+@kernel
 def _add(sums: _Sums, a: Pixels, b: Pixels, start: int, stop: int, sign: int) -> None:
     a, b = a[start:stop], b[start:stop]
     at = start + 3 * _REACH
@@ -124,7 +122,7 @@ def _add(sums: _Sums, a: Pixels, b: Pixels, start: int, stop: int, sign: int) ->
         of_products[i] += sign * x * y
 
 
-@_kernel
+@kernel
 def _mirror_columns(sums: _Sums, size: int) -> None:
     edge = 3 * _REACH
     for kind in range(4):
@@ -134,13 +132,13 @@ def _mirror_columns(sums: _Sums, size: int) -> None:
                 sums[kind, edge + size + step + channel] = sums[kind, edge + size - 3 - step + channel]
 
 
-@_kernel
+@kernel
 def _window(columns: _Sums, i: int) -> np.int32:
     near = columns[i] + columns[i + 3] + columns[i + 6] + columns[i + 9]
     return np.int32(near + columns[i + 12] + columns[i + 15] + columns[i + 18])
 
 
-@_kernel
+@kernel
 def _row_loss(sums: _Sums, left: int, loss: NDArray[np.float32]) -> None:
     of_a, of_b, of_squares, of_products = sums[0, left:], sums[1, left:], sums[2, left:], sums[3, left:]
     for i in range(len(loss)):
@@ -152,7 +150,7 @@ def _row_loss(sums: _Sums, left: int, loss: NDArray[np.float32]) -> None:
         loss[i] = np.float32(1) - alike / ((np.float32(squares) + _C1) * (np.float32(variances) + _C2))
 
 
-@_kernel
+@kernel
 def _tally(
     loss: NDArray[np.float32], golden: Pixels, corrupted: Pixels, output: Pixels, tolerance: int
 ) -> tuple[float, float, int]:

@@ -8,9 +8,10 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, kernel
+from web2code_gym.rewards.appearance.arrays import Flags, Floats, Indexes
 from web2code_gym.rewards.appearance.recutting import recut
 from web2code_gym.rewards.appearance.scene import PAGE, TEXT, Items, Scene
+from web2code_gym.rewards.kernel import kernel
 
 _NO_MATCH = 1.5
 _HALF_DISTANCE = 60

@@ -9,8 +9,9 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 
 from web2code_gym.rewards.appearance.alignment import Alignment, align
 from web2code_gym.rewards.appearance.anchors import HOLDER, LEFT, find_anchors, misplacements
-from web2code_gym.rewards.appearance.kernel import Flags, Floats, kernel
+from web2code_gym.rewards.appearance.arrays import Flags, Floats
 from web2code_gym.rewards.appearance.scene import BOX, PAGE, PICTURE, TEXT, Items, Scene
+from web2code_gym.rewards.kernel import kernel
 
 
 class Aspect(IntEnum):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from web2code_gym.rewards.appearance.arrays import Flags, Floats
 from web2code_gym.rewards.appearance.comparison import PLACE, SIZE, TYPE, Aspect, Comparison
-from web2code_gym.rewards.appearance.kernel import Flags, Floats
 from web2code_gym.rewards.appearance.scene import TEXT, Items
 from web2code_gym.rewards.rubric import Rubric
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from web2code_gym.rewards.appearance.kernel import Floats, Indexes
+from web2code_gym.rewards.appearance.arrays import Floats, Indexes
 from web2code_gym.rewards.appearance.scene import Items, Scene
 
 _MOST_PARTS = 12

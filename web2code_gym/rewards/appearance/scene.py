@@ -11,8 +11,8 @@ import numpy as np
 
 from web2code_gym.browser import Pixels, Snapshot
 from web2code_gym.browser.paint import Rect, Surface, Text
+from web2code_gym.rewards.appearance.arrays import Flags, Floats, Indexes, Owners
 from web2code_gym.rewards.appearance.colour import to_lab
-from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, Owners
 from web2code_gym.rewards.appearance.lettering import (
     LEAST_SHARE_OWNED,
     SHAPE,

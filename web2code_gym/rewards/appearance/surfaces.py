@@ -3,7 +3,8 @@
 import numpy as np
 
 from web2code_gym.browser import Pixels
-from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes, Owners, kernel
+from web2code_gym.rewards.appearance.arrays import Flags, Floats, Indexes, Owners
+from web2code_gym.rewards.kernel import kernel
 
 GRID = 8
 _SAMPLES_PER_SIDE = 9

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from web2code_gym.rewards.appearance.alignment import Alignment
+from web2code_gym.rewards.appearance.arrays import Flags, Floats
 from web2code_gym.rewards.appearance.comparison import PLACE, SIZE, TYPE, Aspect, Comparison
-from web2code_gym.rewards.appearance.kernel import Flags, Floats
 from web2code_gym.rewards.appearance.scene import Items
 from web2code_gym.rewards.guarded.scope import GEOMETRY
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from web2code_gym.rewards.appearance.arrays import Flags, Floats
 from web2code_gym.rewards.appearance.comparison import Comparison
 from web2code_gym.rewards.appearance.fidelity import extras_among, fidelity
-from web2code_gym.rewards.appearance.kernel import Flags, Floats
 from web2code_gym.rewards.appearance.scene import Items
 from web2code_gym.rewards.guarded.scope import Symptoms
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from web2code_gym.browser import Layout
 from web2code_gym.corruption.task import Operator, Step
+from web2code_gym.rewards.appearance.arrays import Flags, Floats, Indexes
 from web2code_gym.rewards.appearance.comparison import Aspect, Comparison, Target
 from web2code_gym.rewards.appearance.fidelity import rubric
-from web2code_gym.rewards.appearance.kernel import Flags, Floats, Indexes
 from web2code_gym.rewards.appearance.scene import PAGE, TEXT, Items, Scene
 from web2code_gym.rewards.guarded.damage import Harm, cost_of_surplus, harm, measured_errors
 from web2code_gym.rewards.guarded.progress import defect_progress, share_mended, surplus
