@@ -1,17 +1,14 @@
+import errno
 import json
 
 import pytest
 from PIL import Image
+from running import web2code
 from samples import SHOP
-from typer.testing import CliRunner
 
-from web2code_gym.cli import app
+from web2code_gym import TaskSetError
 from web2code_gym.corruption.drawing import Recipe
 from web2code_gym.tools.build import Plan, build_task_set
-
-
-def web2code(*arguments):
-    return CliRunner().invoke(app, [str(each) for each in arguments], catch_exceptions=False)
 
 
 @pytest.fixture
@@ -65,12 +62,29 @@ def test_build_overwrites_nothing(site):
     assert [file.name for file in (site / "a").iterdir()] == ["index.html"]
 
 
-def test_a_failed_or_interrupted_build_leaves_nothing(site, tmp_path):
-    def interrupt(page):
-        raise KeyboardInterrupt
+@pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
+def test_a_build_that_is_cut_short_goes_on_from_its_finished_pages(site, tmp_path, fault):
+    def files_of(folder):
+        return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*.*")}
 
-    with pytest.raises(KeyboardInterrupt):
-        build_task_set([site / "a/index.html"], tmp_path / "out", Plan(Recipe(1)), interrupt)
+    def fail(page):
+        assert "Another process" in web2code("build", *options, "--out", out).output
+        raise fault
+
+    pages, out = [site / "a/index.html", site / "b/index.html"], tmp_path / "out"
+    options = [*pages, "--turns", 1, "--no-curate"]
+    with pytest.raises((KeyboardInterrupt, TaskSetError)):
+        build_task_set(pages, out, Plan(Recipe(1)), fail)
+    assert not out.exists()
+    (tmp_path / ".out.unfinished/draft/pages/half-written.html").touch()
+    assert web2code("build", *options, "--out", out).output.count("Kept from an unfinished build") == 1
+    web2code("build", *options, "--out", tmp_path / "whole")
+    assert files_of(out / "pages") == files_of(tmp_path / "whole/pages")
+    assert (out / "manifest.json").read_bytes() == (tmp_path / "whole/manifest.json").read_bytes()
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["out", "site", "whole"]
+
+
+def test_a_build_that_finds_nothing_leaves_nothing(site, tmp_path):
     result = web2code("build", site / "gone.html", "--out", tmp_path / "out")
     assert result.exit_code == 1 and "No page could be used" in result.output
     assert list(tmp_path.iterdir()) == [site]

@@ -65,7 +65,11 @@ def build(
             line = " ".join([f"{count} {typer.format_filename(page.file)}: {verdict}.", *page.notes])
             terminal.print(line, style=None if page.tasks else "yellow")
 
-        manifest = build_task_set(files, out, plan, report)
+        try:
+            manifest = build_task_set(files, out, plan, report)
+        except KeyboardInterrupt:
+            terminal.print("Interrupted. Finished pages are kept, and the same command goes on from them.")
+            raise typer.Exit(130) from None
     tasks = sum(len(page.trajectories) for page in manifest.pages)
     held_out = sum(page.split == "test" for page in manifest.pages)
     terminal.print(

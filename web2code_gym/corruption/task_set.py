@@ -1,27 +1,28 @@
 """A task set on disk: a folder that holds all it needs and can be moved. docs/task-sets.md has the format."""
 
 import io
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from web2code_gym.corruption.task import Kind, Step, Task
+from web2code_gym.corruption.task import Kind, Step
 from web2code_gym.errors import TaskSetError
+from web2code_gym.limits import MAX_TURNS
 from web2code_gym.pages.page import Page, Split
 from web2code_gym.workspace import Workspace, content_hash
-from web2code_gym.workspace.folders import check_free
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-_PAGES = "pages"
+PAGES = "pages"
 _NAMING_A_TASK = {"name", "split", "digest", "trajectories"}
 # No part starts with a dot, so no name leads out of the folder.
 _FileName = Annotated[str, StringConstraints(pattern=r"^[\w-][\w.-]*(/[\w-][\w.-]*)*$")]
+_Trajectory = Annotated[
+    tuple[Annotated[Step, Field(min_length=1)], ...], Field(min_length=1, max_length=MAX_TURNS)
+]
 
 
 class _Stored(BaseModel):
@@ -34,7 +35,7 @@ class StoredPage(_Stored):
     split: Split
     digest: str
     assets: list[_FileName]
-    trajectories: list[Annotated[tuple[Annotated[Step, Field(min_length=1)], ...], Field(min_length=1)]]
+    trajectories: list[_Trajectory] = Field(min_length=1)
 
     @property
     def file(self) -> str:
@@ -50,8 +51,8 @@ class Manifest(_Stored):
     format: Literal["web2code-task-set"] = "web2code-task-set"
     version: Literal[1] = 1
     kind: Kind
-    turns: int
-    difficulty: float
+    turns: int = Field(ge=1, le=MAX_TURNS)
+    difficulty: float = Field(ge=0, le=1)
     seed: int
     chromium: str
     pages: list[StoredPage] = []
@@ -91,56 +92,22 @@ class TaskSet:
         return content_hash([orjson.dumps([self.manifest.seed, pages], default=list)])
 
     def read(self, path: str) -> bytes:
-        return (self.folder / _PAGES / path).read_bytes()
+        return (self.folder / PAGES / path).read_bytes()
 
     def load(self, stored: StoredPage) -> Page:
-        try:
-            # Text mode undoes line ends that Git or an editor changed.
-            html = io.TextIOWrapper(io.BytesIO(self.read(stored.file)), "utf-8-sig").read()
-            workspace = Workspace.of_page(html, {path: self.read(path) for path in stored.assets})
-        except (OSError, UnicodeError) as error:
-            raise TaskSetError(f"The task set's page '{stored.name}' can't be read: {error}") from None
-        if workspace.digest != stored.digest:
-            raise TaskSetError(
-                f"{self.folder / _PAGES / stored.file} or one of its assets was changed after the build, so"
-                " its defects no longer fit. Restore it, or run `web2code build` on the changed page."
-            )
-        return Page(stored.name, stored.domain, workspace)
+        return load_page(stored, self.folder, self.read)
 
 
-class TaskSetWriter:
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self._folder = folder / _PAGES
-        self.manifest = manifest
-
-    def add(self, page: Page, tasks: list[Task]) -> None:
-        """Assets are named by their content, so pages share them."""
-        workspace = page.workspace
-        Workspace({**workspace.assets, f"{page.name}.html": workspace.html.encode()}).write_to(self._folder)
-        self.manifest.pages.append(
-            StoredPage(
-                name=page.name,
-                domain=page.domain,
-                split="train",
-                digest=workspace.digest,
-                assets=list(workspace.assets),
-                trajectories=[task.steps for task in tasks],
-            )
-        )
-
-
-@contextmanager
-def writing_task_set(out: Path, manifest: Manifest) -> Iterator[TaskSetWriter]:
-    """`out` appears whole when the block ends, or not at all."""
-    out = out.resolve()
+def load_page(stored: StoredPage, folder: Path, read: Callable[[str], bytes]) -> Page:
     try:
-        check_free(out)
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
-            draft = Path(scratch) / "draft"
-            draft.mkdir()
-            yield TaskSetWriter(draft, manifest)
-            (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-            draft.replace(out)
-    except OSError as error:
-        raise TaskSetError(f"{out} can't be written: {error.strerror}.") from None
+        # Text mode undoes line ends that Git or an editor changed.
+        html = io.TextIOWrapper(io.BytesIO(read(stored.file)), "utf-8-sig").read()
+        workspace = Workspace.of_page(html, {path: read(path) for path in stored.assets})
+    except (OSError, UnicodeError) as error:
+        raise TaskSetError(f"The task set's page '{stored.name}' can't be read: {error}") from None
+    if workspace.digest != stored.digest:
+        raise TaskSetError(
+            f"{folder / PAGES / stored.file} or one of its assets was changed after the build, so"
+            " its defects no longer fit. Restore it, or run `web2code build` on the changed page."
+        )
+    return Page(stored.name, stored.domain, workspace)

@@ -1,23 +1,25 @@
 """HTML files -> a task set."""
 
+import os
 import re
 import shutil
 import tempfile
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from os.path import commonpath
 from pathlib import Path
 
 from web2code_gym.browser import Browser, Pixels
 from web2code_gym.corruption.drawing import Recipe, draw_task
 from web2code_gym.corruption.task import Task
-from web2code_gym.corruption.task_set import Manifest, Skipped, StoredPage, TaskSetWriter, writing_task_set
+from web2code_gym.corruption.task_set import Manifest, Skipped, StoredPage
+from web2code_gym.corruption.task_set_writer import TaskSetWriter, writing_task_set
 from web2code_gym.errors import PageError, TaskSetError
 from web2code_gym.pages.importing import import_page
 from web2code_gym.pages.page import Page
 from web2code_gym.seeding import seeded
 from web2code_gym.tools.curation import ContactSheets, Curation, Curator
+from web2code_gym.workspace import content_hash
 
 REVIEW = "review"
 _SUFFIXES = (".html", ".htm", ".xhtml")
@@ -88,20 +90,33 @@ def build_task_set(
 def _add_page(
     file: Path, name: str, domain: str, plan: Plan, browser: Browser, curator: Curator, writer: TaskSetWriter
 ) -> PageReport:
-    picture = None
+    picture, key = None, _key(file, name, domain, plan)
     try:
-        imported = import_page(file, browser)
-        page = Page(name, domain, imported.workspace)
+        if finished := writer.finished(key):
+            page, stored, shortfalls = finished
+        else:
+            imported = import_page(file, browser)
+            page = Page(name, domain, imported.workspace)
         snapshot = browser.render_cached(page.workspace)
         picture = snapshot.pixels
         notes = curator.check(page, snapshot)
-        tasks = _draw(page, plan, browser)
+        if not finished:
+            tasks = _draw(page, plan, browser)
+            shortfalls = _shortfalls(tasks, imported.unreachable, plan)
+            stored = writer.add(key, page, tasks, shortfalls)
     except PageError as error:
         writer.manifest.skipped.append(Skipped(name=name, reason=str(error)))
         return PageReport(file, 0, [str(error)], picture)
     curator.keep(page, snapshot)
-    writer.add(page, tasks)
-    return PageReport(file, len(tasks), notes + _shortfalls(tasks, imported.unreachable, plan), picture)
+    writer.manifest.pages.append(stored)
+    earlier = ["Kept from an unfinished build."] * bool(finished)
+    return PageReport(file, len(stored.trajectories), earlier + notes + shortfalls, picture)
+
+
+def _key(file: Path, name: str, domain: str, plan: Plan) -> str:
+    saved = file.stat().st_mtime_ns if os.path.isfile(file) else None  # noqa: PTH113 (it never raises)
+    made_from = file.resolve(), saved, name, domain, plan.recipe, plan.per_page, plan.seed
+    return content_hash([ascii(made_from).encode()])
 
 
 def _is_page(file: Path, folder: Path) -> bool:
@@ -113,7 +128,7 @@ def _is_page(file: Path, folder: Path) -> bool:
 
 def _names(files: list[Path]) -> list[tuple[str, str]]:
     """For each file, a name that any file system takes, and its site: the first folder of its own."""
-    root = Path(commonpath([file.absolute().parent for file in files]))
+    root = Path(os.path.commonpath([file.absolute().parent for file in files]))
     names: dict[str, str] = {}
     for file in files:
         path = file.absolute().relative_to(root)

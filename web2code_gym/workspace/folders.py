@@ -1,6 +1,9 @@
 """Folders on disk: reading a site within the limits, and checking where one is written."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from web2code_gym.errors import PatchError, TaskSetError
@@ -32,6 +35,18 @@ def read_folder(root: Path, prefix: str = "", *, trusted: bool = False) -> dict[
 def check_free(out: Path) -> None:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise TaskSetError(f"{out} already exists and is not an empty folder. Choose another, or remove it.")
+
+
+@contextmanager
+def drafting(out: Path) -> Iterator[Path]:
+    """A folder that becomes `out` if the block ends well."""
+    out = out.expanduser().resolve()
+    check_free(out)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
+        (draft := Path(scratch, "draft")).mkdir()
+        yield draft
+        draft.replace(out)
 
 
 def checked(site: Workspace) -> Workspace:

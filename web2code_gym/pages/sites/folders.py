@@ -1,7 +1,6 @@
 """Task folders in the layout of the official data set. docs/vision2web-tasks.md describes it."""
 
 import io
-import tempfile
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +10,7 @@ from web2code_gym.errors import PatchError, TaskSetError
 from web2code_gym.pages.sites.task import RESOURCES, Level, SiteTask
 from web2code_gym.pages.sites.workflows import read_workflows, write_workflows
 from web2code_gym.workspace import Workspace, content_hash
-from web2code_gym.workspace.folders import check_free, is_clutter, read_folder
+from web2code_gym.workspace.folders import drafting, is_clutter, read_folder
 
 WORKFLOW = "workflow.json"
 LEVEL_FOLDERS: dict[Level, str] = {1: "webpage", 2: "frontend", 3: "website"}
@@ -93,8 +92,6 @@ def read_task(folder: Path) -> SiteTask:
 
 def write_task(task: SiteTask, out: Path) -> None:
     """`out` appears whole, or not at all."""
-    out = out.expanduser().resolve()
-    check_free(out)
     files = {
         WORKFLOW: write_workflows(task.workflows),
         _ABOUT: _About(category=task.category).model_dump_json().encode(),
@@ -103,10 +100,8 @@ def write_task(task: SiteTask, out: Path) -> None:
         **{_SOLUTION + path: data for path, data in task.solution.items()},
         **task.resources,
     }
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
-        Workspace(files).write_to(draft := Path(scratch, "draft"))
-        draft.replace(out)
+    with drafting(out) as draft:
+        Workspace(files).write_to(draft)
 
 
 def _text(file: Path) -> str:

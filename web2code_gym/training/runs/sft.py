@@ -2,25 +2,20 @@
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from web2code_gym.errors import RunError
 from web2code_gym.training.runs.log import Run
 from web2code_gym.training.runs.records import Step
+from web2code_gym.workspace.folders import drafting
 
 
 def export_sft(run: Run, out: Path, min_reward: float) -> int:
     """A row for each answer that applied and earned `min_reward`. `out` appears whole or not at all."""
-    out = out.expanduser().resolve()
-    if out.exists() and any(out.iterdir()):
-        raise RunError(f"{out} is not empty. Choose another folder.")
-    out.parent.mkdir(parents=True, exist_ok=True)
     count = 0
-    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
-        folder = Path(scratch, "draft", "train")
-        folder.mkdir(parents=True)
+    with drafting(out) as draft:
+        (folder := draft / "train").mkdir()
         with (folder / "metadata.jsonl").open("w", encoding="utf-8") as rows:
             for episode in run.episodes():
                 for step in episode.steps:
@@ -34,7 +29,6 @@ def export_sft(run: Run, out: Path, min_reward: float) -> int:
             raise RunError(
                 f"No answer in {run.folder} applied and earned {min_reward:g}. Lower --min-reward."
             )
-        folder.parent.replace(out)
     return count
 
 
