@@ -16,7 +16,9 @@ import pytest
 
 from web2code_gym.browser import Browser, launch
 from web2code_gym.browser import browser as browser_module
+from web2code_gym.browser.devtools import PageFailure
 from web2code_gym.browser.locate import SETTING
+from web2code_gym.browser.tab import Tab
 from web2code_gym.errors import BrowserError, PageError
 from web2code_gym.workspace import Workspace
 
@@ -106,6 +108,15 @@ def test_a_page_that_hangs_is_blamed_and_the_next_one_renders():
             browser.render(LOOP, scripts=True)
         browser._seconds = 15
         assert shade(browser, 7) == 7
+
+
+def test_a_page_is_not_blamed_where_every_page_fails(monkeypatch):
+    def crash(tab):
+        raise PageFailure("crashed the browser's renderer")
+
+    monkeypatch.setattr(Tab, "settle", crash)
+    with Browser() as browser, pytest.raises(BrowserError, match="crashed"):
+        shade(browser, 7)
 
 
 def test_a_frozen_browser_is_replaced():

@@ -20,11 +20,12 @@ from web2code_gym.workspace import ENTRY, Workspace
 T = TypeVar("T")
 
 RENDER_SECONDS = 15.0
-_TRIES = 4
+_TRIES = 5
 _PAGE_FAILURES_TO_BLAME = 2
 # Bounds what a long-lived renderer can pile up in its caches.
 _CALLS_PER_BROWSER = 1000
 SITES_PER_TAB = 12
+_PLAINEST_PAGE = Workspace.of_page("<!DOCTYPE html><p>Text")
 _START_TAG = re.compile(rb"<[A-Za-z]")
 _NOT_MARKUP = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)[\s>].*?(?:</\1|\Z)", re.I | re.S)
 _MATCH = """(rules) => {
@@ -139,20 +140,24 @@ class Browser:
 
     def _run(self, job: Callable[[Chromium, Tab], T]) -> T:
         with self._own_lock():
-            page_failures = 0
+            page_failures: list[PageFailure] = []
             for _ in range(_TRIES):
                 started = False
                 try:
                     chromium, tab = self._start()
                     started = True
+                    if len(page_failures) >= _PAGE_FAILURES_TO_BLAME:
+                        # On a machine that has run out of memory, say, every page would fail.
+                        chromium.connection.deadline = time.monotonic() + RENDER_SECONDS
+                        self._show(tab, _PLAINEST_PAGE).screenshot()
+                        raise PageError(f"The page {page_failures[_PAGE_FAILURES_TO_BLAME - 1]}.")
                     chromium.connection.deadline = time.monotonic() + self._seconds
                     return job(chromium, tab)
                 except BrowserFailure as failure:
                     self._stop()
                     reason = str(failure)
-                    page_failures += started and isinstance(failure, PageFailure)
-                    if page_failures == _PAGE_FAILURES_TO_BLAME:
-                        raise PageError(f"The page {failure}.") from None
+                    if started and isinstance(failure, PageFailure):
+                        page_failures.append(failure)
                 except PageError:
                     raise
                 except BaseException:

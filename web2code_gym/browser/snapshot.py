@@ -131,6 +131,11 @@ def decode_png(png: bytes) -> Pixels:
     return pixels
 
 
+def encode_png(pixels: Pixels) -> bytes:
+    # Web pages repeat from row to row, and trying every filter takes twice as long.
+    return bytes(imagecodecs.png_encode(pixels, level=1, filter=imagecodecs.PNG.FILTER.UP))
+
+
 def ancestors(layout: Layout, index: int) -> Iterator[int]:
     while (parent := layout[index].parent) is not None:
         yield parent
