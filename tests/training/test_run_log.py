@@ -1,10 +1,12 @@
 import hashlib
+import shlex
 import shutil
+import subprocess
 from random import Random
 
 import datasets
 import pytest
-from running import MACRO, MICRO, config, logged_episodes, results, summary, web2code
+from running import MACRO, MICRO, command, config, logged_episodes, results, summary, web2code
 
 from web2code_gym import RunError
 from web2code_gym.training.rollouts.running import roll_out
@@ -52,6 +54,24 @@ def test_the_same_command_finishes_a_cut_run_even_with_its_tasks_moved(finished,
     assert logged_episodes(copy) == [0, 1, 2, 3]
 
 
+def test_a_disk_that_fills_up_loses_no_finished_episode(finished, shop_tasks, tmp_path):
+    """A file system of its own, with room for some of the episodes, is copied out once it is full."""
+    small, kept = tmp_path / "small", tmp_path / "kept"
+    small.mkdir()
+    room = sum(file.stat().st_blocks * 512 for file in finished.glob("blobs/*/*")) * 3 // 4
+    one_by_one = "--set", "resources.in_flight=1"
+    played = command("eval", MICRO, "--policy", "random", "--tasks", shop_tasks, "--out", small, *one_by_one)
+    sandbox = ["bwrap", "--dev-bind", "/", "/", "--size", str(room), "--tmpfs", small]
+    script = f"{shlex.join(played)}; cp -r {shlex.join(map(str, (small, kept)))}"
+    said = subprocess.run([*sandbox, "sh", "-c", script], capture_output=True, text=True).stderr
+    assert "No space left" in said and "Traceback" not in said
+    assert 0 < len(logged_episodes(kept)) < len(logged_episodes(finished))
+    assert play(shop_tasks, kept).exit_code == 0 and results(kept) == results(finished)
+    assert all(
+        hashlib.sha256(each.read_bytes()).hexdigest()[:32] == each.stem for each in kept.glob("blobs/*/*")
+    )
+
+
 def test_more_episodes_extend_it(finished, copy, shop_tasks):
     assert play(shop_tasks, copy, "--episodes", 5).exit_code == 0
     assert results(copy)[:4] == results(finished) and summary(copy)["episodes"] == 5
@@ -89,7 +109,16 @@ def test_a_log_that_an_editor_has_saved_reads_the_same(finished, copy):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"version":1', '"version":2', "Upgrade"), ('"steps":[', '"steps":', "Line 3")],
+    [
+        ('"version":1', '"version":2', "Upgrade"),
+        ('"steps":[', '"steps":', "Line 3"),
+        ('"env_id"', '"id"', "not a run log"),
+        ('"operators":["', '"operators":["x', "Line 3"),
+        ('"score":', '"mark":', "no score"),
+        ('"inbox":', '"inbox":[],"was":', "Line 3"),
+        ('"reward":0', '"reward":Infinity,"was":0', "Line 3"),
+        ('.txt"', '.jpg"', "Line 3"),
+    ],
 )
 def test_a_newer_or_damaged_log_says_so(copy, old, new, message):
     (copy / "log.jsonl").write_text((copy / "log.jsonl").read_text().replace(old, new, 1))

@@ -1,5 +1,6 @@
 """Tasks by index: generated, stored, or drawn afresh from a task set's golden pages."""
 
+from itertools import pairwise
 from typing import Protocol
 
 from cachetools import LRUCache
@@ -88,12 +89,36 @@ class _Stored:
         self._tasks = [(page, steps) for page in pages for steps in page.trajectories]
         self.count: int | None = len(self._tasks)
         self.endless = False
+        self._checked: set[int] = set()
 
     def page(self, index: int) -> Page:
         return self._task_set.load(self._tasks[index][0])
 
     def task(self, index: int, browser: Browser) -> Task:
-        return Task(self.page(index), self._tasks[index][1][: self._turns])
+        task = Task(self.page(index), self._tasks[index][1][: self._turns])
+        if index not in self._checked and not _fits(task, browser):
+            raise TaskSetError(
+                f"The defects of task {index} don't fit its page, {task.page.name}. The manifest of"
+                f" {self._task_set.folder} was changed, or this Chromium parses the page differently."
+                " Build the set again, or give a difficulty to draw new defects."
+            )
+        self._checked.add(index)
+        return task
+
+
+def _fits(task: Task, browser: Browser) -> bool:
+    try:
+        stages = task.stages
+    except ValueError:
+        return False
+    counts = [len(browser.render_cached(stage).layout) for stage in stages]
+    return all(
+        0 < position < count
+        for step, (before, after) in zip(task.steps, pairwise(counts), strict=True)
+        for defect in step
+        for positions, count in ((defect.sound, before), (defect.broken, after))
+        for position in positions
+    )
 
 
 class _Redrawn:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from web2code_gym.pages.page import Page
 from web2code_gym.workspace import Edit, Workspace, apply_edits
@@ -42,7 +42,7 @@ class Defect(BaseModel):
     operator: Operator
     edits: tuple[Edit, ...]
     """Offsets count characters of the golden HTML. No two edits of a task overlap."""
-    sound: tuple[NonNegativeInt, ...]
+    sound: tuple[NonNegativeInt, ...] = Field(min_length=1)
     """The targets' positions, in document order, on the page before this defect's step."""
     broken: tuple[NonNegativeInt, ...]
     """Their positions after the step; none if the defect removes them."""

@@ -31,7 +31,7 @@ class Case(_Frozen):
     objective: Wording = ""
     actions: tuple[Wording, ...] = ()
     validations: tuple[Wording, ...] = ()
-    function: str = ""
+    function: Wording = ""
     """For the report. The official files have none."""
 
 
@@ -51,10 +51,10 @@ class Resolution(_Frozen):
 class Workflow(_Frozen):
     index: int
     depends_on: tuple[int, ...] = ()
-    summary: str = ""
+    summary: Annotated[str, StringConstraints(max_length=MAX_WORKFLOW_BYTES)] = ""
     resolution: Resolution = Resolution()
     content: tuple[Case, ...] = ()
-    prototype: dict[str, Shot] = Field(default_factory=dict)
+    prototype: dict[Wording, Shot] = Field(default_factory=dict)
 
 
 _WORKFLOWS = TypeAdapter(tuple[Workflow, ...])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+from web2code_gym.errors import RunError
 from web2code_gym.pages.sites.generated.webpage import DEVICES
 from web2code_gym.tools.report.estimates import Estimate, Tally
 from web2code_gym.training.config import LEVELS
@@ -39,6 +40,8 @@ def site_table(run: Run) -> SiteTable | None:
     undecided = 0
     for episode in run.episodes():
         info = episode.steps[-1].info
+        if "deployed" not in info:
+            raise RunError(f"Episode {episode.episode} of {run.folder} is damaged: it has no verdicts.")
         devices = {each["name"]: each["score"] for each in info["prototypes"] if each["name"] in DEVICES}
         figures = devices | {
             "vs": info["vs"],
