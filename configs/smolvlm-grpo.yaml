@@ -6,14 +6,14 @@ steps: 20
 seed: 1
 env: {difficulty: easy, excerpt: 300}
 prompt: {crop: 16, brief: true}
-processor: {do_image_splitting: false, size: {longest_edge: 128}, max_image_size: {longest_edge: 128}, image_seq_len: 4}
 lora: {targets: '.*text_model.*_proj'}
 trl:
-  per_device_train_batch_size: 2
-  gradient_accumulation_steps: 8
+  per_device_train_batch_size: 1
+  gradient_accumulation_steps: 16
   num_generations: 4
   max_completion_length: 200
   temperature: 0.7
-  learning_rate: 0.0001
+  learning_rate: 0.0002
   save_steps: 2
-  model_init_kwargs: {dtype: float32}
+  bf16: true
+  model_init_kwargs: {dtype: bfloat16}

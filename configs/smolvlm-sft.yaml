@@ -2,7 +2,7 @@
 version: 1
 method: sft
 model: HuggingFaceTB/SmolVLM-256M-Instruct
-steps: 620
+steps: 450
 env: {difficulty: easy, excerpt: 300}
 prompt: {crop: 16, brief: true}
 # One tile of 128 px for each picture, which the model turns into 4 tokens.
