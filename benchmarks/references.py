@@ -24,7 +24,10 @@ def played(level: int, task: int) -> list[tuple[float, float | None]]:
             scores.append((info["vs"], info["fs"]))
             for case in info["cases"]:
                 if case["verdict"] != "pass":
-                    print(f"L{level} task {task}, seed {seed}: {case['objective']}: {case['reason']}", flush=True)
+                    print(
+                        f"L{level} task {task}, seed {seed}: {case['objective']}: {case['reason']}",
+                        flush=True,
+                    )
     return scores
 
 
