@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 SERVER := .venv/installed-server
+OPENENV := build/openenv
 TESTED := dev,ray,rllib,serve,trl
+PINS := constraints.txt
+FOR_OPENENV := ".[openenv]" hypothesis psutil pytest pytest-timeout
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check --no-compile
 
 # Compiling everything would double the time to install. Python compiles what is used, and must keep it.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint setup tools constraints
+.PHONY: demo test test-slow test-openenv test-install lint setup tools install constraints
 
 demo: tools
 	$(BIN)/web2code demo
@@ -18,6 +21,12 @@ test: tools $(SERVER)
 
 test-slow: tools $(SERVER)
 	$(BIN)/pytest -m slow $(ARGS)
+
+test-openenv: tools $(OPENENV)/installed
+	$(OPENENV)/bin/pytest tests/tools/test_openenv.py $(ARGS)
+
+test-install: tools
+	$(BIN)/pytest -m install tests/install $(ARGS)
 
 lint: $(SERVER)
 	$(BIN)/ruff check .
@@ -32,12 +41,22 @@ setup: $(SERVER)
 tools: $(INSTALLED)
 	@$(BIN)/web2code doctor --fix || echo "Set-up is incomplete; the commands above finish it. Trying without."
 
+# For use rather than development, as in the Dockerfile: make install EXTRAS=ray,trl
+install: | $(BIN)/pip
+	$(BIN)/python -m pip install $(if $(PINS),--constraint $(PINS)) ".$(if $(EXTRAS),[$(EXTRAS)])"
+	$(BIN)/web2code doctor --fix
+
 constraints:
+	$(call pin,constraints.txt,".[$(TESTED)]" "$$(grep ^torch== constraints.txt)")
+	$(call pin,constraints-openenv.txt,$(FOR_OPENENV) "$$(grep ^numba== constraints.txt)")
+
+define pin
 	$(PYTHON) -m venv --clear build/constraints
-	build/constraints/bin/python $(PIP_INSTALL) --editable ".[$(TESTED)]" "$$(grep ^torch== constraints.txt)"
-	sed -n 1p constraints.txt > build/constraints.txt
-	build/constraints/bin/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' >> build/constraints.txt
-	mv build/constraints.txt constraints.txt
+	build/constraints/bin/python $(PIP_INSTALL) --editable $(2)
+	sed -n 1p $(1) > build/$(1)
+	build/constraints/bin/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' >> build/$(1)
+	mv build/$(1) $(1)
+endef
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable ".[dev]"
@@ -47,6 +66,12 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 $(SERVER): $(INSTALLED)
 	$(BIN)/python $(PIP_INSTALL) --constraint constraints.txt --editable ".[$(TESTED)]"
 	$(BIN)/python tests/models/small_model.py
+	@touch $@
+
+# OpenEnv needs Gradio, which takes older versions of packages than .venv holds.
+$(OPENENV)/installed: pyproject.toml constraints-openenv.txt
+	$(PYTHON) -m venv $(OPENENV)
+	$(OPENENV)/bin/python $(PIP_INSTALL) --constraint constraints-openenv.txt --editable $(FOR_OPENENV)
 	@touch $@
 
 $(BIN)/pip:

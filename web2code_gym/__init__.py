@@ -1,5 +1,7 @@
 """Gymnasium environments for front-end coding agents. Importing the package registers them."""
 
+from functools import partial
+
 import gymnasium
 
 from web2code_gym.errors import (
@@ -24,9 +26,9 @@ __all__ = [
     "Web2CodeError",
 ]
 
-gymnasium.register("MTWeb2Code-micro-v0", entry_point="web2code_gym.envs.repair:MicroEnv")
-gymnasium.register("MTWeb2Code-macro-v0", entry_point="web2code_gym.envs.repair:MacroEnv")
+# With Gymnasium 1.4's passive checker, a first reset that raises breaks every later step.
+_register = partial(gymnasium.register, disable_env_checker=True)
+_register("MTWeb2Code-micro-v0", "web2code_gym.envs.repair:MicroEnv")
+_register("MTWeb2Code-macro-v0", "web2code_gym.envs.repair:MacroEnv")
 for _level in 1, 2, 3:
-    gymnasium.register(
-        f"Vision2Web-L{_level}-v0", "web2code_gym.envs.sites.verified:make", kwargs={"level": _level}
-    )
+    _register(f"Vision2Web-L{_level}-v0", "web2code_gym.envs.sites.verified:make", kwargs={"level": _level})

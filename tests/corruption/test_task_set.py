@@ -1,9 +1,15 @@
 import json
+import os
 import shutil
+import subprocess
 
 import pytest
+from running import MICRO, command, summary
 
 from web2code_gym import TaskSetError
+from web2code_gym.browser import Browser
+from web2code_gym.training.rollouts.worker import machine_of
+from web2code_gym.training.runs.log import Run
 
 
 @pytest.fixture
@@ -41,6 +47,50 @@ def test_a_wrong_manifest_is_explained(make, copy, change, said):
     (copy / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(TaskSetError, match=said):
         make(tasks=copy)
+
+
+@pytest.mark.parametrize("change", [{"edits": [[9, 2, ""]]}, {"sound": [10**6]}, {"broken": [10**6]}])
+def test_defects_that_do_not_fit_their_page_are_refused(make, copy, change):
+    manifest = json.loads((copy / "manifest.json").read_bytes())
+    manifest["pages"][0]["trajectories"][0][0][0] |= change
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(TaskSetError, match="don't fit its page"):
+        make(tasks=copy).reset(options={"task": 0})
+
+
+def test_the_oracle_earns_1_under_other_fonts(shop_tasks, tmp_path):
+    mono = subprocess.check_output(["fc-match", "--format", "%{file}", "monospace"], text=True)
+    (tmp_path / "only.ttf").symlink_to(mono)
+    (tmp_path / "fonts.conf").write_text(
+        f"<fontconfig><dir>{tmp_path}</dir><cachedir>{tmp_path}</cachedir></fontconfig>"
+    )
+    options = "--policy", "oracle", "--reward", "guarded", "--tasks", shop_tasks, "--out", tmp_path / "run"
+    other_fonts = {**os.environ, "FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    subprocess.run(command("eval", MICRO, *options), env=other_fonts, check=True)
+    assert (summary(tmp_path / "run")["score"], summary(tmp_path / "run")["reward"]) == (1, 1)
+    with Browser() as here:
+        assert Run(tmp_path / "run").starts[0].fonts != machine_of(here).fonts
+
+
+@pytest.mark.parametrize("unseen", [0, 1])
+def test_a_turn_whose_defect_does_not_show_is_skipped(make, copy, unseen):
+    def defect(old, new):
+        start = html.index(old)
+        return [
+            {"operator": "reword", "edits": [[start, start + len(old), new]], "sound": [6], "broken": [6]}
+        ]
+
+    html, manifest = (
+        (copy / "pages/shop.html").read_text("utf-8"),
+        json.loads((copy / "manifest.json").read_bytes()),
+    )
+    steps = [defect("Kitchen", "Cellar")]
+    steps.insert(1 - unseen, defect("Shop", "Store"))
+    manifest["pages"][0]["trajectories"] = [steps]
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    env = make(tasks=copy, reward="guarded")
+    assert env.reset()[1]["turn"] == 1 - unseen
+    assert env.step(env.unwrapped.oracle_action())[1:3] == (1, True)
 
 
 def test_other_faults_are_explained(make, copy, tmp_path):

@@ -140,6 +140,18 @@ def test_score_gives_what_step_would_and_changes_nothing(make):
         assert env.step(patch)[1] == score
 
 
+def test_a_group_renders_each_page_once_even_if_it_is_refused(make, monkeypatch):
+    env, rendered = make().unwrapped, []
+    env.reset(seed=0)
+    render = env.browser.render
+    monkeypatch.setattr(
+        env.browser, "render", lambda page, **how: rendered.append(page) or render(page, **how)
+    )
+    patches = [with_css("h1 { color: red }"), with_css("h1 { height: 99999px }")]
+    rewards = env.score(env.state(), [*patches, *patches, *(f"In other words:\n{each}" for each in patches)])
+    assert len(rendered) == 2 and rewards == rewards[:2] * 3
+
+
 def test_export_writes_the_page_that_was_observed(make, browser, tmp_path):
     env = make(tasks=None, turns=1, render_mode="rgb_array")
     observation, _ = env.reset(seed=1)

@@ -39,6 +39,14 @@ def test_one_seed_gives_one_rollout(make, env_id):
     assert data_equivalence(rollout(), rollout(), exact=True)
 
 
+def test_a_first_reset_that_fails_can_be_tried_again(make):
+    env = make(turns=1)
+    with pytest.raises(ValueError, match="task"):
+        env.reset(options={"task": 99})
+    env.reset()
+    assert env.step("")[2]
+
+
 def test_the_module_prefix_needs_no_import():
     program = "import gymnasium; print(gymnasium.make('web2code_gym:MTWeb2Code-micro-v0').spec.id)"
     assert (

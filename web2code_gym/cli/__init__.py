@@ -12,6 +12,7 @@ from web2code_gym.cli.evaluate import evaluate
 from web2code_gym.cli.experiment import experiment
 from web2code_gym.cli.export import export
 from web2code_gym.cli.generate import generate
+from web2code_gym.cli.openenv import openenv
 from web2code_gym.cli.output import with_plain_errors
 from web2code_gym.cli.report import report
 from web2code_gym.cli.rescore import rescore
@@ -38,3 +39,4 @@ app.command()(with_plain_errors(verify))
 app.command()(with_plain_errors(draft))
 app.command()(with_plain_errors(generate))
 app.command()(with_plain_errors(calibrate))
+app.command()(with_plain_errors(openenv))

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from gymnasium.utils import seeding
-from pettingzoo import AECEnv
 
 from web2code_gym.browser import Browser
 from web2code_gym.corruption.sabotage import OFFERS, Sabotage
@@ -20,6 +19,10 @@ from web2code_gym.envs.referee import Referee
 from web2code_gym.envs.settings import Settings
 from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
+from web2code_gym.extras import require
+
+require("pettingzoo", "pettingzoo")
+from pettingzoo import AECEnv  # noqa: E402
 
 SABOTEUR, REPAIRER = "saboteur", "repairer"
 OFFER_FEATURES = len(DIMENSION_OF) + 7

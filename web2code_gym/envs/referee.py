@@ -9,7 +9,7 @@ import numpy as np
 from web2code_gym.browser import Box, Browser, Snapshot
 from web2code_gym.corruption.injection import SURROUNDINGS
 from web2code_gym.corruption.locating import follow_box, sound_box
-from web2code_gym.corruption.task import Kind
+from web2code_gym.corruption.task import Kind, Task
 from web2code_gym.envs.captions import Captions, assets_used
 from web2code_gym.envs.excerpt import excerpt
 from web2code_gym.envs.observation import Observation, pictures, words
@@ -20,7 +20,7 @@ from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PageError, PatchError
 from web2code_gym.rewards.layout_judge import LayoutJudge
-from web2code_gym.workspace import apply_patch
+from web2code_gym.workspace import Workspace, apply_patch
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,15 @@ class Referee:
         self._guard = Guard(self.renders, episodes) if settings.reward == "guarded" else None
         self._captions = Captions(settings.caption, self.renders)
 
-    def prepare(self, state: State) -> None:
-        self.renders.prepare(state.task.stages[: state.turns - state.turn + 1])
+    def begin(self, task: Task, index: int, turn: int = 0) -> State:
+        """Renders and studies the true pages now, so that a step has only the policy's."""
+        state = State.at_turn(task, index, turn)
+        self.renders.prepare(task.stages[: state.turns - turn + 1])
         if self._guard:
             self._guard.prepare(state)
+        if self._is_mended(state):
+            return self._next_turn(state, None) or state
+        return state
 
     def judge(self, state: State, patch: str, watch: Stopwatch) -> Outcome:
         if not isinstance(patch, str):
@@ -76,12 +81,7 @@ class Referee:
         """What follows a judged attempt: another one, a later turn, or None at the end."""
         if state.attempt < self._settings.attempts and not self._is_exact(state):
             return state
-        page = state.current if self._settings.history == "chained" else None
-        for turn in range(state.turn + 1, state.turns):
-            following = State.at_turn(state.task, state.task_index, turn, page)
-            if not self._is_mended(following):
-                return following
-        return None
+        return self._next_turn(state, state.current if self._settings.history == "chained" else None)
 
     def observe(self, state: State, feedback: str) -> Observation:
         page, box = self.located(state)
@@ -102,6 +102,13 @@ class Referee:
             state.step, self.renders.true(state.sound), self.renders.true(state.broken), page
         )
 
+    def _next_turn(self, state: State, page: Workspace | None) -> State | None:
+        for turn in range(state.turn + 1, state.turns):
+            following = State.at_turn(state.task, state.task_index, turn, page)
+            if not self._is_mended(following):
+                return following
+        return None
+
     def _reference(self, state: State) -> tuple[Snapshot, Box]:
         sound = self.renders.true(state.sound)
         return sound, sound_box(state.step, sound)
@@ -117,15 +124,15 @@ class Referee:
 
     def _is_mended(self, state: State) -> bool:
         """The turn's defects are gone, from the source or at least from the picture."""
+        sound, broken = self.renders.true(state.sound), self.renders.true(state.broken)
+        # Under other fonts than it was drawn with, a defect may not show.
+        if broken.looks_like(sound):
+            return True
         if state.current.digest == state.broken.digest:
             return False
         if not state.repairs(state.current):
             return True
-        sound, broken, page = (
-            self.renders.true(state.sound),
-            self.renders.true(state.broken),
-            self.renders.own(state.current),
-        )
+        page = self.renders.own(state.current)
         if page.looks_like(sound):
             return True
         wanted = sound.crop(sound_box(state.step, sound).grown(SURROUNDINGS))

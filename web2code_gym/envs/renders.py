@@ -6,6 +6,7 @@ from cachetools import LRUCache
 
 from web2code_gym.browser import Browser, Snapshot, cache
 from web2code_gym.browser.snapshot import Recording
+from web2code_gym.errors import PageError
 from web2code_gym.workspace import Workspace
 
 # A turn's target and its corrupted page, and the policy's first, last, new and mended pages.
@@ -27,10 +28,12 @@ class Renders:
             _DECODED_BYTES * min(episodes, _MOST_EPISODES_DECODED), _room
         )
         self._own: LRUCache[str, Recording] = LRUCache(_PAGES * episodes)
+        self._refused: LRUCache[str, str] = LRUCache(_PAGES * episodes)
 
     def forget(self) -> None:
         self._decoded.clear()
         self._own.clear()
+        self._refused.clear()
 
     def prepare(self, true_pages: Iterable[Workspace]) -> None:
         """Renders an episode's true pages now, so that a step renders only the policy's."""
@@ -53,7 +56,14 @@ class Renders:
         return self._decoded[page.digest]
 
     def _render(self, page: Workspace) -> Snapshot:
+        # A page that hangs takes half a minute to refuse, and a group may send it many times.
+        if page.digest in self._refused:
+            raise PageError(self._refused[page.digest])
         # Chromium's peak comes now, and pages this tall would push each other out during the step anyway.
         if any(_PAGES_OF_A_STEP * _room(each) > self._decoded.maxsize for each in self._decoded.values()):
             self._decoded.clear()
-        return self._browser.render(page, paint=self._paint)
+        try:
+            return self._browser.render(page, paint=self._paint)
+        except PageError as error:
+            self._refused[page.digest] = str(error)
+            raise

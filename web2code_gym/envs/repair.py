@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -64,9 +65,9 @@ class RepairEnv(gymnasium.Env[Observation, str]):
             else int(self.np_random.integers(count))
         )
         task = self._shelf.task(index, self.browser, difficulty)
-        state = State.at_turn(task, index, picked("turn", options.get("turn", 0), len(task.steps)))
+        turn = picked("turn", options.get("turn", 0), len(task.steps))
         self.referee.renders.forget()
-        self.referee.prepare(state)
+        state = self.referee.begin(task, index, turn)
         observation = self.referee.observe(state, "")
         self._state, self._ended = state, False
         return observation, _whereabouts(state)
@@ -100,7 +101,8 @@ class RepairEnv(gymnasium.Env[Observation, str]):
         """The reward that `step` would give in `state` for each patch. Changes nothing."""
         if isinstance(patches, str):
             raise TypeError("score() takes a list of patches, not one patch.")
-        return [self.referee.judge(state, patch, Stopwatch()).reward for patch in patches]
+        reward_of = cache(lambda patch: self.referee.judge(state, patch, Stopwatch()).reward)
+        return list(map(reward_of, patches))
 
     def oracle_action(self) -> str:
         """A small patch that mends this turn's defects and touches nothing else."""

@@ -9,8 +9,8 @@ from pathlib import Path
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.arguments import WITH_ENDPOINT
 from web2code_gym.errors import RunError
+from web2code_gym.extras import require
 from web2code_gym.tools.report.estimates import Estimate, Tally
-from web2code_gym.training.extras import require
 from web2code_gym.training.recipe import Recipe, RllibRecipe, TrlRecipe
 from web2code_gym.training.rollouts import cluster
 from web2code_gym.training.runs.log import changes_in_words

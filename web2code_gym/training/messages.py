@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-import imagecodecs
 import numpy as np
 from PIL import Image
 from pydantic import Field, NonNegativeInt
 
 from web2code_gym.browser import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Box
+from web2code_gym.browser.snapshot import encode_png
 from web2code_gym.envs.observation import Observation
 from web2code_gym.envs.outline import boxed
 from web2code_gym.models.messages import SHORTEST_SIDE, Message, picture_part
@@ -150,9 +150,4 @@ def _pictures(observation: Observation, style: Prompting) -> list[Part]:
 
 def _png(picture: Image.Image, scale: float) -> bytes:
     size = max(1, int(picture.width * scale)), max(1, int(picture.height * scale))
-    small = np.asarray(picture.resize(size, Image.Resampling.HAMMING))
-    return bytes(imagecodecs.png_encode(small, level=1, filter=_UP))
-
-
-# Web pages repeat from row to row, and trying every filter takes twice as long.
-_UP = imagecodecs.PNG.FILTER.UP
+    return encode_png(np.asarray(picture.resize(size, Image.Resampling.HAMMING)))

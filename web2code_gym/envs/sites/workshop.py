@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-import imagecodecs
-
 from web2code_gym.browser.live import Viewport
+from web2code_gym.browser.snapshot import encode_png
 from web2code_gym.envs.sites.actions import Action, read_action, whole_files
 from web2code_gym.envs.sites.settings import EpisodeSettings
 from web2code_gym.envs.sites.shelf import SiteShelf
@@ -121,7 +120,7 @@ class Workshop:
             try:
                 if site.proxy:
                     with self.verifier.visitor.visit(site.proxy, work.viewport, work.path) as user:
-                        picture = bytes(imagecodecs.png_encode(user.window.screenshot(whole=True), level=1))
+                        picture = encode_png(user.window.screenshot(whole=True))
                         console = "\n".join(user.window.console)[-MAX_LOG_CHARS:]
             except PageError as error:
                 console = str(error)

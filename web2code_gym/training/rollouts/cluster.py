@@ -9,7 +9,7 @@ from typing import Any
 
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.errors import RunError
-from web2code_gym.training.extras import require
+from web2code_gym.extras import require
 from web2code_gym.training.rollouts.pool import Call, WorkerAway, WorkerLost
 from web2code_gym.training.rollouts.worker import Brief
 

@@ -11,11 +11,11 @@ from itertools import groupby
 from pathlib import Path
 
 from web2code_gym.corruption.sources import ENDLESS
+from web2code_gym.extras import require
 from web2code_gym.models.sampling import Answer, Sampler
 from web2code_gym.seeding import seeded
 from web2code_gym.training.config import Resources, RunConfig
 from web2code_gym.training.course import Course, open_course
-from web2code_gym.training.extras import require
 from web2code_gym.training.messages import openai_messages
 from web2code_gym.training.policies.batching import BatchedPolicy
 from web2code_gym.training.policies.built_in import POLICIES

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from web2code_gym.browser import Browser
 from web2code_gym.browser.browser import SITES_PER_TAB
 from web2code_gym.corruption.rebasing import edits_between
-from web2code_gym.corruption.task import Kind
+from web2code_gym.corruption.task import Kind, Operator
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.outline import boxed
 from web2code_gym.envs.referee import Referee
@@ -68,7 +68,7 @@ class View:
     oracle: str
     page: str
     domain: str
-    operators: list[str]
+    operators: list[Operator]
     digest: str
     """Of the policy's page and its target."""
     pictures: dict[str, bytes]
@@ -99,9 +99,7 @@ class Worker:
         return machine_of(self._browser)
 
     def begin(self, task: int) -> View:
-        state = State.at_turn(self._shelf.task(task, self._browser), task, 0)
-        self._referee.prepare(state)
-        return self._view(state, "")
+        return self._view(self._referee.begin(self._shelf.task(task, self._browser), task), "")
 
     def play(self, position: Position, answer: str) -> Played:
         state, watch = self._state(position), Stopwatch()

@@ -13,9 +13,9 @@ from cachetools import LRUCache
 from web2code_gym.corruption.sources import ENDLESS
 from web2code_gym.envs.curriculum import Curriculum
 from web2code_gym.errors import ConfigError
+from web2code_gym.extras import require
 from web2code_gym.seeding import seeded
 from web2code_gym.training.course import open_course
-from web2code_gym.training.extras import require
 from web2code_gym.training.recipe import Ground
 from web2code_gym.training.rollouts.examiner import Mark, Posed
 from web2code_gym.training.rollouts.examiners import Examiners
