@@ -6,25 +6,18 @@ Without a task set it plays two test pages of each domain.
 """
 
 import sys
-import time
 from random import Random
 from statistics import mean, median
 
 import gymnasium
 
-from benchmarks.patches import fresh_patch
+from benchmarks.patches import fresh_patch, timed
 from web2code_gym.browser import Browser
 from web2code_gym.workspace import apply_edits
 
 MOST_FOR_A_STEP, MOST_FOR_A_RESET = 1.4, 2.0
 TEST_PAGES_PLAYED = 32
 REWARDS = "paper", "guarded"
-
-
-def timed(call, *arguments, **options):
-    began = time.perf_counter()
-    result = call(*arguments, **options)
-    return time.perf_counter() - began, result
 
 
 def answer(state, number: int, rng: Random, scout: Browser) -> str:

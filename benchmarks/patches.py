@@ -1,5 +1,6 @@
 """Patches that no cache has seen: one kind recolours an element, the other moves much of the page."""
 
+import time
 from random import Random
 
 from web2code_gym.browser import Browser
@@ -7,6 +8,12 @@ from web2code_gym.corruption.source import read_source
 from web2code_gym.workspace import Edit, Workspace, apply_edits, write_patch
 
 _LEAST_SHARE_MOVED = 0.25
+
+
+def timed(call, *arguments, **options):
+    began = time.perf_counter()
+    result = call(*arguments, **options)
+    return time.perf_counter() - began, result
 
 
 def fresh_patch(page: Workspace, *, moving: bool, rng: Random, browser: Browser) -> tuple[str, str]:
