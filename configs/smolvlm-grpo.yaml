@@ -4,7 +4,7 @@ method: grpo
 model: runs/smolvlm-sft/model
 steps: 20
 seed: 1
-env: {difficulty: easy, excerpt: 300}
+env: {difficulty: easy, excerpt: 300, caption: true}
 prompt: {crop: 16, brief: true}
 lora: {targets: '.*text_model.*_proj'}
 trl:
@@ -15,5 +15,4 @@ trl:
   temperature: 0.7
   learning_rate: 0.0002
   save_steps: 2
-  bf16: true
-  model_init_kwargs: {dtype: bfloat16}
+  model_init_kwargs: {dtype: float32}

@@ -2,8 +2,8 @@
 version: 1
 method: sft
 model: HuggingFaceTB/SmolVLM-256M-Instruct
-steps: 450
-env: {difficulty: easy, excerpt: 300}
+steps: 400
+env: {difficulty: easy, excerpt: 300, caption: true}
 prompt: {crop: 16, brief: true}
 # One tile of 128 px for each picture, which the model turns into 4 tokens.
 processor: {do_image_splitting: false, size: {longest_edge: 128}, max_image_size: {longest_edge: 128}, image_seq_len: 4}
@@ -14,5 +14,4 @@ trl:
   learning_rate: 0.001
   warmup_steps: 10
   logging_steps: 10
-  bf16: true  # Twice as fast on a CPU with avx512_bf16, and far slower on one without.
-  model_init_kwargs: {dtype: bfloat16}
+  model_init_kwargs: {dtype: float32}

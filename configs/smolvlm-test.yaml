@@ -3,7 +3,7 @@ version: 1
 run:
   env_id: MTWeb2Code-micro-v0
   episodes: 100
-  env: {reward: guarded, difficulty: easy, turns: 1, excerpt: 300}
+  env: {reward: guarded, difficulty: easy, turns: 1, excerpt: 300, caption: true}
   prompt: {crop: 16, brief: true}
   sampling: {max_tokens: 200, tokens: false}
   engine:
@@ -18,3 +18,4 @@ arms:
   base-blanked: {policy: HuggingFaceTB/SmolVLM-256M-Instruct, prompt: {brief: false, blank: true}}
   grpo: {policy: runs/smolvlm-grpo/model}
   grpo-blanked: {policy: runs/smolvlm-grpo/model, prompt: {blank: true}}
+  grpo-no-caption: {policy: runs/smolvlm-grpo/model, env: {caption: false}}
