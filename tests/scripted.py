@@ -11,7 +11,7 @@ class ScriptedServer(ThreadingHTTPServer):
     """Plays `script` in order, then repeats its end.
 
     Text is a model's answer, bytes are a raw body, a number is a status, and None is silence.
-    A pair is a status with its message, and a function makes any of these from the request.
+    A pair is a status with its message or OpenAI's error, and a function makes any of these from the request.
     """
 
     request_queue_size = 64
@@ -42,7 +42,10 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, int):
             status, body = step, json.dumps({"error": {"message": f"Refused for {key}"}}).encode()
         elif isinstance(step, tuple):
-            status, body = step[0], json.dumps({"detail": step[1]}).encode()
+            status, body = (
+                step[0],
+                json.dumps({"detail" if isinstance(step[1], str) else "error": step[1]}).encode(),
+            )
         elif isinstance(step, str):
             body = json.dumps({"choices": [{"message": {"content": step}, "finish_reason": "stop"}]}).encode()
         self.send_response(status)

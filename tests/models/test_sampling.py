@@ -9,9 +9,9 @@ from web2code_gym.models.sampling import Sampler
 ASK = [{"role": "user", "content": "Mend it."}]
 
 
-def sample(endpoint, *asks, patience=5):
+def sample(endpoint, *asks, patience=5, top_p=1):
     async def each_in_turn():
-        sampler = Sampler(endpoint, top_p=1, tokens=True, patience=patience)
+        sampler = Sampler(endpoint, top_p=top_p, tokens=True, patience=patience)
         try:
             return [await sampler.sample(ASK, seeds) for seeds in asks]
         finally:
@@ -51,9 +51,35 @@ def test_greedy_answers_are_asked_for_once(server):
     assert ["n" in each for each in server.requests] == [False]
 
 
-@pytest.mark.parametrize("message", ["Unknown field: logprobs", "Bad request"])
-def test_a_refused_extra_is_left_out_from_then_on(server, message):
-    sample(server.playing(lambda request: (422, message) if "logprobs" in request else "fine"), [1], [2])
+def test_a_models_own_sampling_defaults_are_overridden(server):
+    sample(server.playing("fine", temperature=1), [1])
+    assert [server.requests[0][name] for name in ("top_p", "top_k", "repetition_penalty")] == [1, -1, 1]
+
+
+def test_a_top_p_that_was_asked_for_is_never_given_up(server):
+    refusing = server.playing(
+        lambda r: (400, "Unsupported: top_p") if "top_p" in r else "fine", temperature=1
+    )
+    assert sample(refusing, [1])[0][0].text == "fine"
+    with pytest.raises(ModelError, match="top_p"):
+        sample(refusing, [1], top_p=0.9)
+
+
+def test_an_empty_account_is_not_waited_for(server):
+    endpoint = server.playing(
+        "first", (429, {"message": "No credit", "type": "insufficient_quota"}), retries=0
+    )
+    with pytest.raises(ModelError, match="No credit"):
+        sample(endpoint, [1], [2])
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [(422, "Unknown field: logprobs"), (403, "This model gives no logprobs"), (422, "Bad request")],
+)
+def test_a_refused_extra_is_left_out_from_then_on(server, status, message):
+    sample(server.playing(lambda request: (status, message) if "logprobs" in request else "fine"), [1], [2])
     assert ["logprobs" in each for each in server.requests[-2:]] == [False, False]
     assert "seed" in server.requests[-1]
     assert ("return_token_ids" in server.requests[-1]) == ("logprobs" in message)

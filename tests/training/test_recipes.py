@@ -29,6 +29,7 @@ def test_a_config_is_valid_and_makes_garbage_the_worst_answer(file, tmp_path):
         ("smoke-sft", "lora.rnak=4", "Did you mean 'rank'?"),
         ("smoke-grpo", "trl.num_generation=4", "Did you mean 'num_generations'?"),
         ("smoke-grpo", "trl.max_steps=4", "set by web2code"),
+        ("smolvlm-sft", "trl.use_vllm=true", "on to vLLM"),
         ("captions", "seed=0", "is not a training config"),
     ],
 )

@@ -121,11 +121,12 @@ def explained(error: Exception, endpoint: Endpoint) -> ModelError:
     body = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
     status, said = error.status_code, quote(str(body or ""), endpoint)
     message = f"{endpoint.label} answered with status {status}: {said}"
-    if status in (400, 422):
+    if status in (400, 422) or (status == 403 and "logprobs" in said):  # OpenAI forbids them to some models.
         refusal = RequestRefused(message)
         refusal.said = said
         return refusal
-    if status in (408, 409, 429) or status >= 500:
+    # OpenAI also answers 429 when the account's money has run out, which no waiting mends.
+    if (status in (408, 409, 429) or status >= 500) and error.type != "insufficient_quota":
         fault = PassingFault(message)
         fault.busy = status == 429
         return fault

@@ -21,7 +21,7 @@ from web2code_gym.models.messages import Message
 
 Finish = Literal["stop", "length", "overflow"]
 # In the order in which they are given up, if a refusal names none.
-_EXTRAS = "return_token_ids", "logprobs", "n", "seed"
+_EXTRAS = "repetition_penalty", "top_k", "return_token_ids", "logprobs", "top_p", "n", "seed"
 # As vLLM, OpenAI, `transformers serve`, SGLang and llama.cpp put it.
 _OVERFLOW = re.compile(
     r"context.(length|size|window)|maximum model length|model takes at most|prompt is too long", re.I
@@ -57,6 +57,7 @@ class Sampler:
         self._endpoint, self._patience = endpoint, patience
         self._client = openai.AsyncOpenAI(**client_options(endpoint))
         self._options = {"temperature": endpoint.temperature} | ({"top_p": top_p} if top_p < 1 else {})
+        self._optional = [name for name in _EXTRAS if name not in self._options]
         self._left_out: set[str] = set() if tokens else {"return_token_ids", "logprobs"}
         self._replies = 0
 
@@ -74,13 +75,17 @@ class Sampler:
 
     def request(self, messages: list[Message], seeds: Sequence[int]) -> dict[str, Any]:
         extras = {"return_token_ids": True, "logprobs": True, "seed": seeds[0]}
+        # vLLM fills in what is left out from the model's own generation_config.json.
+        extras |= {"repetition_penalty": 1} | (
+            {"top_k": -1, "top_p": 1} if self._endpoint.temperature else {}
+        )
         extras |= {"n": len(seeds)} if len(seeds) > 1 else {}
         return {
             "model": self._endpoint.model,
             "messages": messages,
             "max_completion_tokens": self._endpoint.max_tokens,
-            **self._options,
             **{name: value for name, value in extras.items() if name not in self._left_out},
+            **self._options,
         }
 
     async def _negotiate(self, messages: list[Message], seeds: Sequence[int]) -> list[Answer]:
@@ -95,7 +100,7 @@ class Sampler:
                     if request.pop("max_completion_tokens", None):
                         continue
                     return [Answer("", "overflow") for _ in seeds]
-                if not (left := [name for name in _EXTRAS if name in request]):
+                if not (left := [name for name in self._optional if name in request]):
                     raise
                 name = next((each for each in left if re.search(rf"\b{each}\b", refusal.said)), left[0])
                 del request[name]

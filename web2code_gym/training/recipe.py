@@ -79,6 +79,15 @@ class TrlRecipe(Ground):
             raise ValueError("A curriculum follows rewards, and SFT has none.")
         return self
 
+    @model_validator(mode="after")
+    def _sees_pictures_one_way(self) -> Self:
+        if self.processor and self.trl.get("use_vllm"):
+            raise ValueError(
+                "TRL does not pass `processor` on to vLLM, which would see other pictures than the trainer."
+                " Use prompt.max_pixels, or save the processor in the model's folder."
+            )
+        return self
+
 
 class Ppo(Section):
     batch: PositiveInt = 64

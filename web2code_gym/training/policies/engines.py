@@ -100,6 +100,7 @@ class TransformersEngine:
             **inputs,
             **(how if config.temperature else {}),
             do_sample=config.temperature > 0,
+            repetition_penalty=1.0,
             max_new_tokens=room,
             return_dict_in_generate=True,
             output_logits=config.sampling.tokens,
