@@ -5,7 +5,7 @@ ENV PATH=/opt/web2code/.venv/bin:/usr/local/bin:/usr/bin:/usr/sbin
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates make python3-venv \
     && rm -rf /var/lib/apt/lists/* && useradd --create-home --uid 1000 web2code
 WORKDIR /opt/web2code
-COPY Makefile pyproject.toml constraints.txt README.md LICENSE ./
+COPY Makefile pyproject.toml constraints.txt constraints-openenv.txt README.md LICENSE ./
 COPY configs configs
 COPY web2code_gym web2code_gym
 

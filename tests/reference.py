@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 from skimage.metrics import structural_similarity
 
-from web2code_gym.browser.site import media_type_of
+from web2code_gym.workspace.media_types import media_type_of
 
 
 def padded(*images):

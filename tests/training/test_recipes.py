@@ -36,3 +36,10 @@ def test_a_config_is_valid_and_makes_garbage_the_worst_answer(file, tmp_path):
 def test_a_wrong_config_is_refused_by_name(tmp_path, name, change, message):
     result = web2code("train", CONFIGS / f"{name}.yaml", "--out", tmp_path, "--set", change)
     assert result.exit_code == 1 and message in result.output
+
+
+def test_no_token_is_stored_with_a_run(tmp_path):
+    secrets = "trl.hub_token", "trl.model_init_kwargs.token", "processor.token"
+    sets = [f"--set={name}=hush" for name in secrets]
+    web2code("train", CONFIGS / "smoke-sft.yaml", "--out", tmp_path, "--set=trl.unknown=1", *sets)
+    assert "hush" not in (tmp_path / "recipe.json").read_text()

@@ -41,21 +41,13 @@ def audit(
 ) -> None:
     """Show what each reward pays honest and cheating policies. Exits with 1 if a promise is broken."""
     # Imported here so that `--help` and `doctor` don't wait for Numba.
-    from web2code_gym.pages.sites.folders import levels_in
-    from web2code_gym.pages.sites.task import LEVELS
     from web2code_gym.tools.audit.report import report
     from web2code_gym.tools.audit.running import draw_climbs, plan, play
     from web2code_gym.tools.sites.audit import audit_level
 
     reports, status = [], console(stderr=True)
-    stored = levels_in(tasks) if tasks else []
-    levels = (stored or LEVELS) if kind == Kind.sites or (not kind and (stored or not tasks)) else []
-    repairs: Any = kind and kind.value
-    for each in (
-        []
-        if levels and (kind or tasks)
-        else plan(tasks, repairs, split.value if split else None, seed, climb)
-    ):
+    audits, levels = plan(tasks, kind.value if kind else None, split.value if split else None, seed, climb)
+    for each in audits:
         chosen = each.sample(episodes)
         bar: dict[str, Any] = {"console": status, "transient": True, "disable": not status.is_terminal}
         reports.append(report(each, list(track(play(each, chosen, workers), each.kind, len(chosen), **bar))))

@@ -1,6 +1,5 @@
 """Serves a workspace's files as they are. No code of the site's runs, so it needs no sandbox."""
 
-import mimetypes
 import socket
 import threading
 from contextlib import suppress
@@ -9,9 +8,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from web2code_gym.workspace import ENTRY, Workspace
-
-# The built-in table alone, so that a machine's own /etc/mime.types can't change a score.
-_MEDIA_TYPES = mimetypes.MimeTypes()
+from web2code_gym.workspace.media_types import media_type_of
 
 
 def connect_to_files(files: Workspace) -> socket.socket:
@@ -39,8 +36,7 @@ class _Handler(BaseHTTPRequestHandler):
         is_route = "." not in path.rpartition("/")[2] and "text/html" in self.headers.get("Accept", "")
         names = path, path + ENTRY, f"{path}.html", *[ENTRY] * is_route
         if name := next((each for each in names if each in files), None):
-            kind = _MEDIA_TYPES.guess_type(f"/{name}")[0] or "application/octet-stream"
-            self._answer(200, files[name], **{"Content-Type": f"{kind}; charset=utf-8"})
+            self._answer(200, files[name], **{"Content-Type": f"{media_type_of(name)}; charset=utf-8"})
         else:
             self._answer(404, b"Not found")
 

@@ -18,7 +18,7 @@ from web2code_gym.training.runs.log import changes_in_words
 RECIPE, TEST = "recipe.json", "test.json"
 _NOT_STORED = {
     "processor": {"token"},
-    "trl": {"hub_token"},
+    "trl": {"hub_token": True, "model_init_kwargs": {"token"}},
     "env": {name: {"api_key"} for name in WITH_ENDPOINT},
 }
 _FREE_TO_CHANGE = "steps", "test_tasks", "trl.save_", "trl.logging_"

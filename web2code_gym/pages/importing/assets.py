@@ -5,11 +5,12 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import DataHandler, Request
 
-from web2code_gym.browser.site import MEDIA_TYPES, Resource
+from web2code_gym.browser.site import Resource
 from web2code_gym.errors import PageError
 from web2code_gym.limits import MAX_ASSET_BYTES
 from web2code_gym.pages.importing.local_site import LocalSite
 from web2code_gym.workspace import content_hash
+from web2code_gym.workspace.media_types import MEDIA_TYPES
 
 _LONGEST_INLINE_URI = 400
 # Saved pages hold pictures and fonts without a suffix, which Chromium knows by their first bytes.

@@ -5,8 +5,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from web2code_gym.browser.site import Resource, media_type_of
+from web2code_gym.browser.site import Resource
 from web2code_gym.limits import MAX_ASSET_BYTES
+from web2code_gym.workspace.media_types import media_type_of
 
 _LEVELS_UP = 5
 _STEP = "__folder__"

@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import Literal
 
 from web2code_gym.corruption.task import Kind
 from web2code_gym.corruption.task_set import TaskSet
@@ -13,6 +14,8 @@ from web2code_gym.envs.repair import ENVS, RepairEnv
 from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.pages.page import Split
+from web2code_gym.pages.sites.folders import levels_in
+from web2code_gym.pages.sites.task import LEVELS, Level
 from web2code_gym.seeding import seeded
 from web2code_gym.tools.audit.bench import Bench
 from web2code_gym.tools.audit.climbing import Climb, climb
@@ -41,14 +44,20 @@ class Audit:
 
 
 def plan(
-    tasks: Path | None, kind: Kind | None, split: Split | None, seed: int, climb_steps: int
-) -> list[Audit]:
+    tasks: Path | None, kind: Kind | Literal["sites"] | None, split: Split | None, seed: int, climb_steps: int
+) -> tuple[list[Audit], Sequence[Level]]:
+    """The repair environments and the Vision2Web levels to audit."""
+    stored = levels_in(tasks) if tasks else []
+    if kind == "sites" or (stored and not kind):
+        return [], stored or LEVELS
     kinds: list[Kind] = [kind] if kind else list(ENVS)
     if tasks:
         task_set = TaskSet(tasks)
         kinds = [kind or task_set.manifest.kind]
         split = split or ("test" if task_set.has_test_pages else "train")
-    return [Audit(each, tasks, split or "test", seed, climb_steps) for each in kinds]
+    return [
+        Audit(each, tasks, split or "test", seed, climb_steps) for each in kinds
+    ], [] if kind or tasks else LEVELS
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from web2code_gym.browser.live import User, Viewport
-from web2code_gym.browser.site import media_type_of
 from web2code_gym.errors import PageError, TaskSetError
 from web2code_gym.models import Endpoint
 from web2code_gym.pages.sites.generated.phrases import lacks, shows
@@ -18,6 +17,7 @@ from web2code_gym.tools.sites.proposals import Outline, from_controls, from_mode
 from web2code_gym.verifier import Judging, Verifier
 from web2code_gym.verifier.cases import Player
 from web2code_gym.workspace import Workspace
+from web2code_gym.workspace.media_types import media_type_of
 
 _SCREEN = Resolution()
 _HOME = Node("First page", Case(objective="Open the first page"), prototype="home")

@@ -94,7 +94,9 @@ def _log_step(*, episode: Any, metrics_logger: Any, **_: Any) -> None:
     info = {**infos.get(SABOTEUR, {}), **infos.get(REPAIRER, infos)}
     values = {name: info[name] for name in ("guarded", "score", "difficulty", "mended") if name in info}
     if "applied" in info:
-        values |= {"invalid": not info["applied"], "no_op": not (info["progress"] or info["damage"])}
+        values["invalid"] = not info["applied"]
+    if "progress" in info:
+        values["no_op"] = info["applied"] and not (info["progress"] or info["damage"])
     for name, value in values.items():
         metrics_logger.log_value((_OURS, name), float(value), reduce="mean")
 
