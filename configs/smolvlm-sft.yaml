@@ -14,4 +14,5 @@ trl:
   learning_rate: 0.001
   warmup_steps: 10
   logging_steps: 10
-  model_init_kwargs: {dtype: float32}
+  bf16: true  # On a CPU without avx512_bf16, float32 is far faster.
+  model_init_kwargs: {dtype: bfloat16}

@@ -44,10 +44,10 @@ def calibrate(
     if as_json:
         typer.echo(json.dumps({"version": 1, **figures}, indent=1))
         return
-    table = Table("right verdicts", *figures["all"])
+    table = Table("right verdicts", *figures["all"], box=None, padding=(0, 1, 0, 0))
     for kind, row in figures.items():
         table.add_row(
             kind,
-            *("{} of {}".format(*each) if isinstance(each, list) else str(each) for each in row.values()),
+            *("{}/{}".format(*each) if isinstance(each, list) else str(each) for each in row.values()),
         )
     console().print(table, soft_wrap=False)

@@ -78,7 +78,10 @@ def accuracy(played: Sequence[Trial]) -> dict[str, dict[str, Any]]:
             "cases": tally(cases := [verdict for each in some for verdict in each.cases], True, False),
             "sound cases": tally(cases, True),
             "broken cases": tally(cases, False),
-            "pictures": tally([verdict for each in some for verdict in each.pictures], True, False),
+            "pictures": tally(
+                pictures := [verdict for each in some for verdict in each.pictures], True, False
+            ),
+            "broken pictures": tally(pictures, False),
         }
         for kind, some in groups.items()
     }
