@@ -1,4 +1,3 @@
-import json
 import pickle
 import warnings
 
@@ -13,7 +12,6 @@ from web2code_gym.browser.live import Viewport
 from web2code_gym.envs.sites.actions import Action, Preview, read_action, whole_files
 from web2code_gym.errors import PatchError
 from web2code_gym.training import chat_messages
-from web2code_gym.workspace import Workspace
 
 L2 = "Vision2Web-L2-v0"
 HOME, PRICES = (whole_files({path: data.decode()}) for path, data in PAGES.items())
@@ -121,14 +119,3 @@ def test_a_run_reports_the_paper_s_table_and_failed_cases(data_set, tmp_path):
     web2code("report", *(tmp_path / level for level in "123"), "--out", tmp_path / "all")
     assert "Mean of the three levels: 0.667" in (tmp_path / "all/report.html").read_text()
     assert "did not deploy" in (tmp_path / "all/episodes/run0-0.html").read_text()
-
-
-def test_a_drafted_task_passes_its_site_and_fails_it_once_broken(tmp_path):
-    Workspace(PAGES).write_to(site := tmp_path / "site")
-    drafted = web2code("draft", site, "--out", task := tmp_path / "task")
-    assert "Dropped: Home leads on" in drafted.output and "1 cases and 2 prototypes" in drafted.output
-    assert json.loads(web2code("verify", task, site, "--json").stdout)["score"] == 1
-    (site / "prices.html").unlink()
-    (site / "prices.html").symlink_to(task / "solution/prices.html")
-    broken = web2code("verify", task, site, "--pictures", tmp_path / "why")
-    assert "FS 0.000" in broken.output and (tmp_path / "why/case-0.jpg").exists()

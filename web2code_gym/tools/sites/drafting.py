@@ -16,6 +16,7 @@ from web2code_gym.sandbox import deployed
 from web2code_gym.tools.sites.proposals import Outline, from_controls, from_model, is_quotable
 from web2code_gym.verifier import Judging, Verifier
 from web2code_gym.verifier.cases import Player
+from web2code_gym.verifier.evidence import CaseResult
 from web2code_gym.workspace import Workspace
 from web2code_gym.workspace.media_types import media_type_of
 
@@ -63,29 +64,31 @@ def _with_validations(
 ) -> list[Node]:
     """A test that has none gets what its actions bring into view, and what they take out of it."""
     seen: dict[str, tuple[str, ...]] = {}
+    played: list[CaseResult] = []
     with _running(verifier, site) as proxy:
         for workflow in cut(nodes, _SCREEN):
             try:
                 with verifier.visitor.visit(proxy, Viewport()) as user:
                     for case in workflow.content:
-                        seen.setdefault(case.objective, _effects(user, case))
+                        seen.setdefault(case.objective, _effects(user, case, played))
             except PageError as error:
                 dropped |= {
                     case.objective: str(error) for case in workflow.content if case.objective not in seen
                 }
     needed = {name for node in nodes for name in node.needs}
+    stuck = {each.case.objective: each.reason for each in played if each.verdict != "pass"}
     filled = []
     for node in nodes:
         validations = node.case.validations or seen.get(node.name, ())
         if node.case.actions and not validations and node.name not in needed:
-            dropped.setdefault(node.name, "It brings no new text into view.")
+            dropped.setdefault(node.name, stuck.get(node.name, "It brings no new text into view."))
         filled.append(replace(node, case=node.case.model_copy(update={"validations": validations})))
     return _without(filled, dropped)
 
 
-def _effects(user: User, case: Case) -> tuple[str, ...]:
+def _effects(user: User, case: Case, played: list[CaseResult]) -> tuple[str, ...]:
     before = user.lines()
-    Player(0, user, Judging(), []).play(case.model_copy(update={"validations": ()}))
+    Player(0, user, Judging(), played).play(case.model_copy(update={"validations": ()}))
     after = user.lines()
     if not (come := _only_in(after, before)):
         return ()
