@@ -15,5 +15,4 @@ trl:
   temperature: 0.7
   learning_rate: 0.0002
   save_steps: 2
-  bf16: true  # On a CPU without avx512_bf16, float32 is far faster.
-  model_init_kwargs: {dtype: bfloat16}
+  model_init_kwargs: {dtype: float32}

@@ -2,7 +2,7 @@
 version: 1
 method: sft
 model: HuggingFaceTB/SmolVLM-256M-Instruct
-steps: 400
+steps: 300
 env: {difficulty: easy, excerpt: 300, caption: true}
 prompt: {crop: 16, brief: true}
 # One tile of 128 px for each picture, which the model turns into 4 tokens.
@@ -14,5 +14,4 @@ trl:
   learning_rate: 0.001
   warmup_steps: 10
   logging_steps: 10
-  bf16: true  # On a CPU without avx512_bf16, float32 is far faster.
-  model_init_kwargs: {dtype: bfloat16}
+  model_init_kwargs: {dtype: float32}

@@ -8,7 +8,7 @@ run:
   sampling: {max_tokens: 200, tokens: false}
   engine:
     name: transformers
-    options: {dtype: bfloat16}
+    options: {dtype: float32}
     processor: {do_image_splitting: false, size: {longest_edge: 128}, max_image_size: {longest_edge: 128}, image_seq_len: 4}
 arms:
   sft: {policy: runs/smolvlm-sft/model}
