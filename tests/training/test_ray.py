@@ -14,9 +14,11 @@ import psutil
 import pytest
 from running import MICRO, command, config, logged_episodes, results, summary
 
+from web2code_gym.training.rollouts.examiner import Examiner
 from web2code_gym.training.rollouts.running import roll_out
 
 EPISODES = 16
+WORKER = f"ray::{Examiner.__name__}"
 LOOPBACK = {**os.environ, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 PLACES = """
 import asyncio, json, os, sys, ray
@@ -92,7 +94,7 @@ def test_two_workers_do_too_while_a_browser_a_worker_and_the_driver_are_killed(
         wait_for(driver, tmp_path, 1)
         named(driver, "--remote-debugging-pipe")[0].kill()
         wait_for(driver, tmp_path, 3)
-        named(driver, "ray::Worker")[0].kill()
+        named(driver, WORKER)[0].kill()
         wait_for(driver, tmp_path, 9)
         # Ray's own agents take a minute to give up on their node.
         family, agents = set(driver.children(recursive=True)), named(driver, "Agent")
@@ -116,7 +118,7 @@ def test_the_only_worker_is_waited_for_and_ctrl_c_ends_the_run_cleanly(shop_task
         evaluation(shop_tasks, tmp_path, "--workers", 1), stderr=subprocess.PIPE, text=True
     ) as driver:
         wait_for(driver, tmp_path, 1)
-        named(driver, "ray::Worker")[0].kill()
+        named(driver, WORKER)[0].kill()
         wait_for(driver, tmp_path, 7)
         driver.send_signal(signal.SIGINT)
         said = driver.stderr.read()
@@ -140,7 +142,7 @@ def test_a_cluster_of_two_nodes(shop_tasks, tmp_path, expected):
                 time.sleep(0.05)
             # From here on, no node has the pages on its disk.
             shutil.rmtree(tasks / "pages")
-            assert len({worker.ppid() for worker in named(nodes, "ray::Worker")}) == 2
+            assert len({worker.ppid() for worker in named(nodes, WORKER)}) == 2
             assert driver.wait() == 0
         assert results(out) == expected and summary(out)["errors"] == 0
 
