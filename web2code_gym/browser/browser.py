@@ -76,7 +76,15 @@ class Browser:
         with self._own_lock():
             self._stop()
 
-    def render(self, workspace: Workspace, *, scripts: bool = False, paint: bool = False) -> Snapshot:
+    def render(
+        self,
+        workspace: Workspace,
+        *,
+        scripts: bool = False,
+        paint: bool = False,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> Snapshot:
+        """`meanwhile` is called while Chromium draws, and must not use this browser."""
         html = workspace.get(ENTRY, b"")
         if len(html) > MAX_HTML_BYTES:
             raise PageError(f"The page has {len(html):,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}.")
@@ -85,7 +93,7 @@ class Browser:
         if Resource(html, "text/html").charset is None:
             raise PageError(f"{ENTRY} is not in UTF-8.")
         _check_tags(html)
-        return self._run(lambda _, tab: self._show(tab, workspace).snapshot(paint=paint))
+        return self._run(lambda _, tab: self._show(tab, workspace).snapshot(paint, meanwhile))
 
     def render_cached(self, workspace: Workspace) -> Snapshot:
         """For pages that are needed again, such as golden ones."""

@@ -1,24 +1,19 @@
 """What one render records: pixels, and where each element lies."""
 
 import math
-import mmap
-import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import imagecodecs
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
 from web2code_gym.browser.paint import Paint, read_paint
+from web2code_gym.browser.png import Pixels, decode_png
 
-Pixels = NDArray[np.uint8]
 VIEWPORT_WIDTH = 1280
 VIEWPORT_HEIGHT = 720
 _ELEMENT_NODE, _TEXT_NODE = 1, 3
-_PNG_COLOUR_TYPE, _RGBA = 25, 6
 
 
 class Box(NamedTuple):
@@ -114,26 +109,6 @@ class Snapshot:
 
     def looks_like(self, other: "Snapshot") -> bool:
         return self is other or np.array_equal(self.pixels, other.pixels)
-
-
-def png_size(png: bytes) -> tuple[int, ...]:
-    return struct.unpack_from(">16xII", png)
-
-
-def decode_png(png: bytes) -> Pixels:
-    width, height = png_size(png)
-    shape = height, width, 4 if png[_PNG_COLOUR_TYPE] == _RGBA else 3
-    # The C heap would keep the room of a few pages for good; a mapping is given back.
-    room = mmap.mmap(-1, math.prod(shape), mmap.MAP_PRIVATE | getattr(mmap, "MAP_POPULATE", 0))
-    decoded = imagecodecs.png_decode(png, out=np.frombuffer(room, np.uint8).reshape(shape))
-    pixels: Pixels = np.ascontiguousarray(decoded[..., :3])
-    pixels.flags.writeable = False
-    return pixels
-
-
-def encode_png(pixels: Pixels) -> bytes:
-    # Web pages repeat from row to row, and trying every filter takes twice as long.
-    return bytes(imagecodecs.png_encode(pixels, level=1, filter=imagecodecs.PNG.FILTER.UP))
 
 
 def ancestors(layout: Layout, index: int) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """One tab: loads a page from a site, brings it to rest and captures it."""
 
+from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -10,15 +11,13 @@ import pybase64
 from web2code_gym.browser.devtools import BrowserFailure, Json, PageFailure
 from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.paint import STYLES, read_paint
+from web2code_gym.browser.png import Pixels, decode_png, png_size
 from web2code_gym.browser.site import Resource, Site
 from web2code_gym.browser.snapshot import (
     VIEWPORT_HEIGHT,
     VIEWPORT_WIDTH,
-    Pixels,
     Recording,
     Snapshot,
-    decode_png,
-    png_size,
     read_layout,
 )
 from web2code_gym.errors import PageError
@@ -152,11 +151,15 @@ class Tab:
         if width > MAX_PAGE_WIDTH:
             raise PageError(f"The page is {width:,} px wide; the limit is {MAX_PAGE_WIDTH:,}.")
 
-    def snapshot(self, *, paint: bool = False) -> Snapshot:
-        """The settled page. With `paint`, that is read too, while the picture is awaited."""
+    def snapshot(self, paint: bool = False, meanwhile: Callable[[], None] | None = None) -> Snapshot:
+        """The settled page. While the picture is awaited, `paint` is read and `meanwhile` is called."""
         capture = self._start_capture()
         # The renderer lists the layout while the browser process encodes the picture.
-        dom = self._call("DOMSnapshot.captureSnapshot", computedStyles=STYLES, includePaintOrder=True)
+        wanted = {"computedStyles": STYLES, "includePaintOrder": True}
+        listing = self._connection.start("DOMSnapshot.captureSnapshot", wanted, self._session)
+        if meanwhile:
+            meanwhile()
+        dom = self._connection.result(listing)
         layout, painted, stored = read_layout(dom), read_paint(dom) if paint else None, orjson.dumps(dom)
         png = self._finish_capture(capture)
         return Snapshot(decode_png(png), layout, Recording(png, stored), painted)

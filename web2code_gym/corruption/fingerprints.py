@@ -37,11 +37,11 @@ class Fingerprints:
         copies = Counter(self.deep)
         unique = list(self.deep)
         for index, element in enumerate(self._layout):
-            ranks: Counter[int] = Counter()
+            ranks: dict[int, int] = {}
             for child in element.children:
                 if copies[deep := self.deep[child]] > 1:
+                    ranks[deep] = ranks.get(deep, -1) + 1
                     unique[child] = self._number("twin", unique[index], deep, ranks[deep])
-                    ranks[deep] += 1
         return unique
 
     @cached_property

@@ -58,7 +58,7 @@ class Referee:
             with watch.phase("patch"):
                 page = apply_patch(state.current, patch)
             with watch.phase("render"):
-                self.renders.own(page)
+                self.renders.own(page, soon=state.true_pages)
             feedback = ""
         except PatchError as error:
             page, feedback = state.current, str(error)

@@ -1,6 +1,6 @@
 """The renders that one environment has in hand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cachetools import LRUCache
 
@@ -46,24 +46,33 @@ class Renders:
             self._decoded[page.digest] = self._browser.render_cached(page)
         return self._decoded[page.digest]
 
-    def own(self, page: Workspace) -> Snapshot:
-        """A policy's pages stay out of the shared cache, where they would push out true ones."""
+    def own(self, page: Workspace, soon: Sequence[Workspace] = ()) -> Snapshot:
+        """A policy's pages stay out of the shared cache, where they would push out true ones.
+
+        The true pages that are needed `soon` are decoded while Chromium draws.
+        """
         recording = self._own.get(page.digest)
         if page.digest not in self._decoded:
             snapshot = Snapshot.of(recording) if recording else cache.find(page)
-            snapshot = snapshot or self._render(page)
+            snapshot = snapshot or self._render(page, soon)
             self._decoded[page.digest], self._own[page.digest] = snapshot, snapshot.recording
         return self._decoded[page.digest]
 
-    def _render(self, page: Workspace) -> Snapshot:
+    def _render(self, page: Workspace, soon: Sequence[Workspace]) -> Snapshot:
         # A page that hangs takes half a minute to refuse, and a group may send it many times.
         if page.digest in self._refused:
             raise PageError(self._refused[page.digest])
         # Chromium's peak comes now, and pages this tall would push each other out during the step anyway.
         if any(_PAGES_OF_A_STEP * _room(each) > self._decoded.maxsize for each in self._decoded.values()):
             self._decoded.clear()
+            soon = ()
         try:
-            return self._browser.render(page, paint=self._paint)
+            return self._browser.render(page, paint=self._paint, meanwhile=lambda: self._decode(soon))
         except PageError as error:
             self._refused[page.digest] = str(error)
             raise
+
+    def _decode(self, true_pages: Sequence[Workspace]) -> None:
+        for page in true_pages:
+            if not self._decoded.get(page.digest) and (snapshot := cache.find(page)):
+                self._decoded[page.digest] = snapshot

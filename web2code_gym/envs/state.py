@@ -45,6 +45,11 @@ class State:
         """The target with the turn's defects, H(t)."""
         return self.task.stages[self._stage]
 
+    @property
+    def true_pages(self) -> tuple[Workspace, ...]:
+        """Those of this turn and the next."""
+        return tuple(self.task.stages[max(0, self._stage - 2) : self._stage + 1])
+
     def repairs(self, page: Workspace) -> list[Edit]:
         """What mends the turn's defects on `page`."""
         return rebase(self.broken.html, self.task.repairs(self._stage), page.html)

@@ -16,7 +16,7 @@ from openenv.core.env_server.types import EnvironmentMetadata
 from pydantic import Field, SkipValidation, create_model, field_validator
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from web2code_gym.browser.snapshot import encode_png
+from web2code_gym.browser.png import encode_png
 from web2code_gym.envs.text_space import UnicodeText
 from web2code_gym.training.config import check_env_id, env_settings
 from web2code_gym.training.validation import Section, validated

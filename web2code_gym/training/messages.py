@@ -10,7 +10,7 @@ from PIL import Image
 from pydantic import Field, NonNegativeInt
 
 from web2code_gym.browser import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Box
-from web2code_gym.browser.snapshot import encode_png
+from web2code_gym.browser.png import encode_png
 from web2code_gym.envs.observation import Observation
 from web2code_gym.envs.outline import boxed
 from web2code_gym.models.messages import SHORTEST_SIDE, Message, picture_part

@@ -11,7 +11,7 @@ import orjson
 import pybase64
 
 from web2code_gym.browser.devtools import CommandRefused, Connection, Json, PageFailure
-from web2code_gym.browser.snapshot import Pixels, decode_png
+from web2code_gym.browser.png import Pixels, decode_png
 from web2code_gym.browser.tab import AWAITED, SAME_EVERYWHERE
 from web2code_gym.limits import MAX_ELEMENTS, MAX_PAGE_HEIGHT
 from web2code_gym.sandbox import PORT

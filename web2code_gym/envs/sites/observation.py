@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from web2code_gym.browser import Pixels
-from web2code_gym.browser.snapshot import decode_png
+from web2code_gym.browser.png import decode_png
 from web2code_gym.envs.observation import Observation
 from web2code_gym.envs.sites.actions import whole_files
 from web2code_gym.envs.sites.wording import instruction

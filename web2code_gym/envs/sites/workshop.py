@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from web2code_gym.browser.live import Viewport
-from web2code_gym.browser.snapshot import encode_png
+from web2code_gym.browser.png import encode_png
 from web2code_gym.envs.sites.actions import Action, read_action, whole_files
 from web2code_gym.envs.sites.settings import EpisodeSettings
 from web2code_gym.envs.sites.shelf import SiteShelf

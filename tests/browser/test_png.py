@@ -1,0 +1,26 @@
+import io
+
+import imagecodecs
+import numpy as np
+import pytest
+from PIL import Image
+
+from web2code_gym.browser.png import decode_png
+from web2code_gym.workspace import Workspace
+
+FILTER = imagecodecs.PNG.FILTER
+
+
+@pytest.mark.parametrize("row_filter", [FILTER.UP, FILTER.NONE, FILTER.PAETH, FILTER.ALL])
+@pytest.mark.parametrize("shape", [(1, 1, 3), (900, 2, 3), (2, 900, 3), (200, 301, 3), (40, 31, 4)])
+def test_any_filter_and_shape_decodes_to_what_was_encoded(row_filter, shape):
+    pixels = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+    decoded = decode_png(imagecodecs.png_encode(pixels, filter=row_filter))
+    assert np.array_equal(decoded, pixels[..., :3])
+    assert decoded.flags.c_contiguous and not decoded.flags.writeable
+
+
+def test_a_render_decodes_as_in_pillow(browser):
+    page = "<body style='height: 1500px; background: conic-gradient(red, blue, lime)'><h1>Hello</h1>"
+    snapshot = browser.render(Workspace.of_page(page))
+    assert np.array_equal(snapshot.pixels, Image.open(io.BytesIO(snapshot.recording.png)).convert("RGB"))
