@@ -42,7 +42,7 @@ def _decode_row_differences(png: bytes, width: int, height: int) -> Pixels | Non
     size = 3 * width
     # Unpacked a row further on, no row is overwritten before it is read.
     room = _room(size + height * (1 + size))
-    stored = imagecodecs.deflate_decode(b"".join(_data(png)), out=room[size:])
+    stored = imagecodecs.deflate_decode(b"".join(_data(png)), out=room[size:].data)
     packed = np.frombuffer(stored, np.uint8).reshape(height, 1 + size)
     if (packed[:, 0] != _UP).any():
         return None
