@@ -36,6 +36,7 @@ HOSTILE = {
     "meta refresh": '<meta http-equiv="refresh" content="0; url=about:blank">',
     "frames": '<iframe src="index.html"></iframe><iframe srcdoc="<iframe srcdoc=inner></iframe>"></iframe>'
     * 10,
+    "shadow tree": "<div><template shadowrootmode=closed><p>shown</template><p>left out</div>",
     "script": "<script>for (;;);</script><img src=x onerror='for (;;);'>",
     "invalid Unicode": "<p>\ud800\0\uffff</p>",
     "odd Unicode": "<p>&#xD800;&#0;\u202e" + "e\u0301\u0302\u0303" * 500 + "</p>",

@@ -45,6 +45,8 @@ def excerpt(page: Workspace, layout: Layout, box: Box, most: int, browser: Brows
     # A policy's selectors can be too slow to match. Its markup is still worth showing.
     with suppress(PageError):
         matches = browser.match(page, [(rule.selector, rule.media) for rule in rules])
+        # The layout follows shadow trees and selectors don't, so the two can count differently.
+        matches = [[index for index in styled if index < len(layout)] for styled in matches]
         pieces += [
             (_rank_of_rule(styled, layout, ranks, box), rule.span)
             for rule, styled in zip(rules, matches, strict=True)
