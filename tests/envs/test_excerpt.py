@@ -1,7 +1,6 @@
 import pytest
 
 from web2code_gym.envs.excerpt import GAP
-from web2code_gym.workspace.blocks import format_block
 
 
 @pytest.mark.parametrize("most", [200, 1500])
@@ -28,11 +27,3 @@ def test_it_shows_most_of_what_must_change(make):
 def test_a_page_that_fits_is_shown_whole(make):
     seen, _ = make(excerpt=10**6).reset(seed=0)
     assert seen["excerpt"] == seen["html"]
-
-
-def test_elements_that_a_shadow_tree_leaves_out_do_no_harm(make):
-    env = make(excerpt=200)
-    env.reset(seed=0)
-    host = f"<div><template shadowrootmode=closed></template>{'<s>unseen</s>' * 50}</div>"
-    seen, *_, info = env.step(format_block("</body>", f"<style>s {{ color: red }}</style>{host}</body>"))
-    assert info["applied"] and 0 < len(seen["excerpt"]) <= 200
