@@ -26,14 +26,40 @@ from contextlib import ExitStack
 from web2code_gym.training.config import RunConfig
 from web2code_gym.training.rollouts import cluster, running
 
-def place(host):
-    return ray.get_runtime_context().get_node_id(), os.environ["CUDA_VISIBLE_DEVICES"]
+class Placed(running.Host):
+    def place(self):
+        return ray.get_runtime_context().get_node_id(), os.environ["CUDA_VISIBLE_DEVICES"]
 
+running.Host = Placed
 engine, resources = {"name": "vllm", "replicas": 2}, {"workers": 1}
 config = RunConfig(env_id="MTWeb2Code-micro-v0", policy="m", engine=engine, resources=resources)
 with cluster.connected(sys.argv[1], 0), ExitStack() as stack:
-    places = [asyncio.run(call("__ray_call__", place)) for call in running._engines(config, stack)]
+    places = [asyncio.run(call("place")) for call in running._engines(config, stack)]
     print(json.dumps([places, [node["NodeID"] for node in ray.nodes() if node["Resources"].get("GPU")]]))
+"""
+RESTARTS = """
+import asyncio, os
+from web2code_gym.training.rollouts import cluster, pool
+
+class Holder:
+    def __init__(self, held):
+        self.held = held
+
+    def machine(self):
+        return len(self.held)
+
+    def pid(self):
+        return os.getpid()
+
+async def main(workers):
+    with workers.seat() as seat:
+        first = await workers.call(seat, "pid")
+        await asyncio.sleep(2)  # Ray frees what it no longer needs in the background.
+        os.kill(first, 9)
+        assert await workers.call(seat, "pid") != first and await workers.machine() == 3_000_000
+
+with cluster.connected(None, 1), cluster.in_actor(Holder, bytes(3_000_000)) as call:
+    asyncio.run(main(pool.Pool([call])))
 """
 
 
@@ -110,6 +136,11 @@ def test_two_workers_do_too_while_a_browser_a_worker_and_the_driver_are_killed(
     subprocess.run(arguments, check=True)
     assert (tmp_path / "log.jsonl").read_bytes().startswith(before)
     assert logged_episodes(tmp_path) == list(range(EPISODES)) and results(tmp_path) == expected
+
+
+def test_a_worker_with_a_large_task_set_is_restarted():
+    ended = subprocess.run([sys.executable, "-c", RESTARTS], capture_output=True, text=True)
+    assert ended.returncode == 0 and "restart will fail" not in ended.stdout + ended.stderr, ended.stderr
 
 
 @pytest.mark.slow

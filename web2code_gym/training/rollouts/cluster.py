@@ -82,19 +82,35 @@ def shipped(brief: Brief) -> Brief:
     return replace(brief, task_set=brief.task_set and _ShippedTaskSet(brief.task_set))
 
 
+class _Actor:
+    """Starts with its first call. Ray can't restart an actor whose constructor was given over 100 kB."""
+
+    kind: type[Any]
+    _target: Any = None
+
+    def call(self, stored: list[Any], method: str, *arguments: Any) -> Any:
+        import ray
+
+        if self._target is None:
+            self._target = self.kind(ray.get(stored[0]))
+        return getattr(self._target, method)(*arguments)
+
+
 @contextmanager
-def in_actor(kind: type, argument: object, **placement: Any) -> Iterator[Call]:
+def in_actor(kind: type[Any], argument: object, **placement: Any) -> Iterator[Call]:
     import ray
     from ray.exceptions import ActorUnavailableError, RayError, RayTaskError
 
-    actor: Any = ray.remote(kind).options(max_restarts=-1, **placement).remote(argument)
-    lost = False
+    named = type(kind.__name__, (_Actor,), {"kind": kind})
+    actor: Any = ray.remote(named).options(max_restarts=-1, **placement).remote()
+    # In a list, Ray passes the reference on instead of fetching it for every call.
+    stored, lost = [ray.put(argument)], False
 
     async def call(method: str, *arguments: Any) -> Any:
         nonlocal lost
         was_lost = lost
         try:
-            result = await getattr(actor, method).remote(*arguments)
+            result = await actor.call.remote(stored, method, *arguments)
         except RayTaskError as error:
             lost = False
             raise error.cause from None
