@@ -403,3 +403,11 @@ def test_a_correct_diff_gives_the_new_file(old, new, context):
     diff = "\n".join(difflib.unified_diff(old, new, "a/index.html", "b/index.html", n=context, lineterm=""))
     if diff:
         assert patched("\n".join([*old, ""]), diff) == "\n".join([*new, ""])
+
+
+@pytest.mark.parametrize("text", ["<!DOCTYPE html>\n<h1>New</h1>\n", "<h1>New</h1>\n"])
+def test_a_new_page_may_leave_out_optional_tags_and_a_rewritten_one_may_not(text):
+    answer = "index.html\n" + fenced(text)
+    assert apply_patch(Workspace({}), answer).html == text
+    with pytest.raises(PatchError, match="Send the complete file"):
+        apply_patch(SITE, answer)

@@ -31,11 +31,13 @@ def check_whole_file(file: WholeFile, old: str) -> None:
     advice = "Send the complete file, or SEARCH/REPLACE blocks for the parts that change."
     if is_document(file.text):
         lowered = file.text.lower()
-        if "</html>" not in lowered and not (file.closed and "</body>" in lowered):
+        # End tags are optional in HTML, so their lack says something only where the file had them.
+        lost_its_end = "</body>" not in lowered and any(tag in old.lower() for tag in ("</body>", "</html>"))
+        if "</html>" not in lowered and (lost_its_end or not file.closed):
             raise PatchError(f"The document for {file.path} is cut off before </html>. {advice}")
     elif not file.closed:
         raise PatchError(f"{file.path} is cut off: its fence is never closed. {advice}")
-    elif file.path == ENTRY or is_document(old):
+    elif (file.path == ENTRY and old) or is_document(old):
         raise PatchError(f"The code for {file.path} is a fragment, not a whole document. {advice}")
 
     elisions = [comment for comment in _COMMENT.findall(file.text) if _ELISION.search(comment)] if old else []

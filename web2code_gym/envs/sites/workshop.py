@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from web2code_gym.browser.live import Viewport
 from web2code_gym.browser.png import encode_png
-from web2code_gym.envs.sites.actions import Action, read_action, whole_files
+from web2code_gym.envs.sites.actions import Action, read_action
+from web2code_gym.envs.sites.oracle import oracle_answer
 from web2code_gym.envs.sites.settings import EpisodeSettings
 from web2code_gym.envs.sites.shelf import SiteShelf
-from web2code_gym.errors import PageError, PatchError, TaskSetError
+from web2code_gym.errors import PageError, PatchError
 from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_LOG_CHARS
 from web2code_gym.pages.sites.task import Level, SiteTask
 from web2code_gym.sandbox import deployed, run_command
@@ -67,14 +68,7 @@ class Workshop:
         return Work(index, seed, Viewport(first.width, first.height))
 
     def oracle(self, work: Work) -> str:
-        task = self.task(work)
-        try:
-            solution = {path: data.decode() for path, data in task.solution.items()}
-        except UnicodeError:
-            solution = {}
-        if not solution:
-            raise TaskSetError(f"{task.name} has no reference solution of text files, so it has no oracle.")
-        return f"{whole_files(solution)}\nSUBMIT\n"
+        return oracle_answer(self.task(work))
 
     def step(self, work: Work, answer: str) -> Stepped:
         if not isinstance(answer, str):

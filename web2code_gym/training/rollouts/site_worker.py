@@ -1,6 +1,7 @@
 """The worker for Vision2Web, for rollouts and for trainers."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from PIL import Image
@@ -10,6 +11,7 @@ from web2code_gym.envs.sites.observation import observe, screenshot_of
 from web2code_gym.envs.sites.paying import Pay, pay
 from web2code_gym.envs.sites.settings import SiteSettings
 from web2code_gym.envs.sites.workshop import Stepped, Work, Workshop
+from web2code_gym.errors import TaskSetError
 from web2code_gym.pages.sites.task import Level
 from web2code_gym.seeding import seeded
 from web2code_gym.training.messages import Prompting, site_turn
@@ -61,8 +63,10 @@ class SiteWorker:
         return Played(paid.reward, stepped.feedback, info, timings, "", pictures, following)
 
     def pose(self, index: int, level: float | None, turns: int) -> list[Posed]:
-        work = self._first(index)
-        oracle = self._workshop.oracle(work) if self._workshop.task(work).solution else ""
+        work, oracle = self._first(index), ""
+        # GRPO needs none, and SFT takes another task.
+        with suppress(TaskSetError):
+            oracle = self._workshop.oracle(work)
         return [Posed(work, site_turn(observe(self._workshop, work, ""), self._brief.prompting), oracle)]
 
     def mark(self, work: Work, answer: str) -> Mark:
