@@ -1,28 +1,20 @@
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from rich.progress import track
 from rich.table import Table
 
 from web2code_gym.cli.output import console
+from web2code_gym.pages.page import Split
 
 if TYPE_CHECKING:
     from web2code_gym.tools.audit.report import Report
     from web2code_gym.tools.sites.audit import Row
 
 
-class Kind(StrEnum):
-    micro = "micro"
-    macro = "macro"
-    sites = "sites"
-
-
-class Split(StrEnum):
-    train = "train"
-    test = "test"
+Kind = Literal["micro", "macro", "sites"]
 
 
 def audit(
@@ -46,7 +38,7 @@ def audit(
     from web2code_gym.tools.sites.audit import audit_level
 
     reports, status = [], console(stderr=True)
-    audits, levels = plan(tasks, kind.value if kind else None, split.value if split else None, seed, climb)
+    audits, levels = plan(tasks, kind, split, seed, climb)
     for each in audits:
         chosen = each.sample(episodes)
         bar: dict[str, Any] = {"console": status, "transient": True, "disable": not status.is_terminal}

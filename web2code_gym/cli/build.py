@@ -1,5 +1,4 @@
 import math
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,21 +9,17 @@ from rich.progress import MofNCompleteColumn, Progress
 from web2code_gym.cli.output import console
 from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.drawing import DEFAULT_TURNS, Recipe
+from web2code_gym.corruption.task import Kind
 from web2code_gym.limits import MAX_TURNS
 from web2code_gym.models import Endpoint
 from web2code_gym.tools.build import REVIEW, PageReport, Plan, build_task_set, find_pages
 from web2code_gym.tools.curation import DEFAULT_MIN_QUALITY, Curation
 
 
-class Kind(StrEnum):
-    micro = "micro"
-    macro = "macro"
-
-
 def build(
     pages: Annotated[list[Path], typer.Argument(help="HTML files, or folders to search for them.")],
     out: Annotated[Path, typer.Option(help="A new or empty folder for the task set.")],
-    kind: Annotated[Kind, typer.Option(help="Small defects, or missing regions.")] = Kind.micro,
+    kind: Annotated[Kind, typer.Option(help="Small defects, or missing regions.")] = "micro",
     turns: Annotated[int, typer.Option(min=1, max=MAX_TURNS, help="Turns in a task.")] = DEFAULT_TURNS,
     per_page: Annotated[int, typer.Option(min=1, help="Tasks from each page.")] = 1,
     difficulty: Annotated[str, typer.Option(help="easy, medium, hard, or 0 to 1.")] = "medium",
@@ -46,7 +41,7 @@ def build(
     """Turn your own pages into a task set."""
     curation = _curation(curate, judge, base_url, min_quality)
     try:
-        recipe = Recipe(turns, Difficulty.parse(difficulty), kind=kind.value)
+        recipe = Recipe(turns, Difficulty.parse(difficulty), kind=kind)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--difficulty") from None
     if math.isnan(test_share):

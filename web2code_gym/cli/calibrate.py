@@ -1,6 +1,5 @@
 import json
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from rich.table import Table
@@ -8,17 +7,13 @@ from rich.table import Table
 from web2code_gym.cli import sites
 from web2code_gym.cli.output import console
 
-
-class Part(StrEnum):
-    agent = "agent"
-    validations = "validations"
-    judge = "judge"
+Part = Literal["agent", "validations", "judge"]
 
 
 def calibrate(
     model: sites.Model = None,
     base_url: sites.BaseUrl = None,
-    part: Annotated[Part, typer.Option(help="What the model does. Rules do the rest.")] = Part.agent,
+    part: Annotated[Part, typer.Option(help="What the model does. Rules do the rest.")] = "agent",
     mutants: Annotated[int, typer.Option(min=1)] = 20,
     level: Annotated[int | None, typer.Option(min=2, max=3, help="Default: both.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
@@ -32,7 +27,7 @@ def calibrate(
     asked, played = sites.endpoint(model, base_url), []
     roles = (
         {"judge": asked}
-        if part == Part.judge
+        if part == "judge"
         else {"agent": asked, "agent_for": asked and part.replace("agent", "all")}
     )
     with sites.open_verifier(sets, **roles) as verifier:

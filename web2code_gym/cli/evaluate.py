@@ -1,19 +1,13 @@
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from web2code_gym.cli import runs
 
-
-class Engine(StrEnum):
-    vllm = "vllm"
-    transformers = "transformers"
+Engine = Literal["vllm", "transformers"]
 
 
-class Reward(StrEnum):
-    paper = "paper"
-    guarded = "guarded"
+Reward = Literal["paper", "guarded"]
 
 
 def evaluate(
@@ -42,9 +36,9 @@ def evaluate(
         env_id=env_id.removeprefix("web2code_gym:"),
         policy=policy,
         base_url=base_url,
-        engine=engine and {"name": engine.value},
+        engine=engine and {"name": engine},
         tasks=tasks,
-        reward=reward and reward.value,
+        reward=reward,
         episodes=episodes,
         group=group,
         workers=workers,

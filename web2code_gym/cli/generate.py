@@ -4,15 +4,15 @@ from typing import Annotated
 import typer
 
 from web2code_gym.cli import sites
-from web2code_gym.cli.audit import Split
 from web2code_gym.cli.output import console
+from web2code_gym.pages.page import Split
 
 
 def generate(
     level: Annotated[int, typer.Argument(min=1, max=3)],
     out: Annotated[Path, typer.Option(help="The data set's folder.", file_okay=False)],
     count: Annotated[int, typer.Option(min=1)] = 8,
-    split: Split = Split.test,
+    split: Split = "test",
     seed: Annotated[int, typer.Option(min=0, help="Draws the test data.")] = 0,
     sets: sites.Sets = None,
 ) -> None:
@@ -23,7 +23,7 @@ def generate(
     from web2code_gym.pages.sites.task import LEVELS
 
     chosen = LEVELS[level - 1]
-    shelf = SiteShelf(chosen, EpisodeSettings(split=split.value))
+    shelf = SiteShelf(chosen, EpisodeSettings(split=split))
     with sites.open_verifier(sets) as verifier:
         for index in range(min(count, shelf.count or count)):
             task = shelf.task(index, seed, verifier)

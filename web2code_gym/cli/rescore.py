@@ -25,9 +25,7 @@ def rescore(
     if (judge not in (None, "deterministic")) != bool(base_url):
         raise typer.BadParameter("A model as --judge and --base-url go together.", param_hint="--judge")
     env = judge and {"judge": {"model": judge, "base_url": base_url} if base_url else judge}
-    given = runs.changes(
-        sets, env=env, reward=reward and reward.value, tasks=tasks, workers=workers, address=address
-    )
+    given = runs.changes(sets, env=env, reward=reward, tasks=tasks, workers=workers, address=address)
     with runs.watching() as watcher:
         summary = evaluation.rescore(Run(run), given, out, watcher)
     runs.show(summary)

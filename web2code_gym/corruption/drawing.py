@@ -42,14 +42,19 @@ def draw_task(page: Page, recipe: Recipe, seed: int, browser: Browser) -> Task:
     survey = Survey(page.workspace, browser)
     rng = seeded("defects", page.workspace.digest, seed)
     if recipe.kind == "macro":
-        drawn = Remover(survey, recipe.difficulty, rng, browser).steps()
+        next_stage = Remover(survey, recipe.difficulty, rng, browser).next_stage
         lack = "region that fits the window and has a sibling beside it"
     else:
-        drawn = Drawer(survey, recipe, rng, browser).steps()
+        next_stage = Drawer(survey, recipe, rng, browser).next_stage
         lack = "defect that " + ("the rest of the page gives away" if recipe.evident else "shows in a render")
-    if not (steps := tuple(islice(drawn, recipe.turns))):
+    sound, steps = Injection.of_golden(survey), list[Step]()
+    while len(steps) < recipe.turns and (broken := next_stage(sound)):
+        cache.keep(broken.workspace, broken.snapshot)
+        steps.append(broken.step_from(sound))
+        sound = broken
+    if not steps:
         raise PageError(f"The page offers no {lack}.")
-    return Task(page, steps)
+    return Task(page, tuple(steps))
 
 
 class Drawer:
@@ -57,14 +62,7 @@ class Drawer:
         self._page, self._recipe, self._rng, self._browser = page, recipe, rng, browser
         self._operators = Operators(page, recipe.difficulty)
 
-    def steps(self) -> Iterator[Step]:
-        sound = Injection.of_golden(self._page)
-        while broken := self._next_stage(sound):
-            cache.keep(broken.workspace, broken.snapshot)
-            yield broken.step_from(sound)
-            sound = broken
-
-    def _next_stage(self, sound: Injection) -> Injection | None:
+    def next_stage(self, sound: Injection) -> Injection | None:
         wanted = self._recipe.difficulty.defect_count(self._rng)
         best, most = None, 0
         for tried, part in enumerate(islice(self.parts(sound), _PARTS_PER_STEP)):

@@ -1,10 +1,9 @@
 """Draws a macro trajectory: each step takes one region away, with the CSS rules that only it used."""
 
 import re
-from collections.abc import Iterator
 from random import Random
 
-from web2code_gym.browser import Browser, cache
+from web2code_gym.browser import Browser
 from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.injection import Injection, fits_window, inject, visible_pixels
 from web2code_gym.corruption.operators import Candidate
@@ -12,7 +11,6 @@ from web2code_gym.corruption.operators.restructuring import removal
 from web2code_gym.corruption.regions import Regions
 from web2code_gym.corruption.styles import rule_lines
 from web2code_gym.corruption.survey import Survey
-from web2code_gym.corruption.task import Step
 from web2code_gym.workspace import Edit
 
 _LEAST_VISIBLE_PIXELS = 200
@@ -38,14 +36,7 @@ class Remover:
             (line.span, set(elements)) for line, elements in zip(lines, users, strict=True) if elements
         ]
 
-    def steps(self) -> Iterator[Step]:
-        sound = Injection.of_golden(self._page)
-        while broken := self._next_stage(sound):
-            cache.keep(broken.workspace, broken.snapshot)
-            yield broken.step_from(sound)
-            sound = broken
-
-    def _next_stage(self, sound: Injection) -> Injection | None:
+    def next_stage(self, sound: Injection) -> Injection | None:
         page, gone = self._page, [each.elements[0] for each in sound.defects]
         free = [index for index in self._regions if not any(page.related(index, old) for old in gone)]
         # Two gaps side by side would share one line, so such regions come last.
