@@ -48,8 +48,11 @@ class Engine(Section):
 
 class Resources(Section):
     workers: NonNegativeInt = 0
-    in_flight: PositiveInt = 64
     address: str | None = None
+
+
+class RunResources(Resources):
+    in_flight: PositiveInt = 64
 
 
 class RunConfig(Section):
@@ -64,7 +67,7 @@ class RunConfig(Section):
     episodes: PositiveInt | None = None
     group: PositiveInt = 1
     seed: NonNegativeInt = 0
-    resources: Resources = Resources()
+    resources: RunResources = RunResources()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

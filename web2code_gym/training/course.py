@@ -9,7 +9,7 @@ from web2code_gym.envs.settings import Settings
 from web2code_gym.envs.sites.settings import SiteSettings
 from web2code_gym.envs.sites.shelf import SiteShelf
 from web2code_gym.training.config import KINDS, LEVELS
-from web2code_gym.training.messages import Prompting
+from web2code_gym.training.messages import Framing
 from web2code_gym.training.rollouts.examiner import Examiner
 from web2code_gym.training.rollouts.site_worker import SiteBrief, SiteWorker
 from web2code_gym.training.rollouts.worker import Brief
@@ -30,7 +30,7 @@ class Course:
 def open_course(
     env_id: str,
     settings: Settings | SiteSettings,
-    prompting: Prompting,
+    framing: Framing,
     seed: int,
     episodes: int,
     *,
@@ -39,10 +39,10 @@ def open_course(
     """A worker may have to serve so many `episodes` at once."""
     if isinstance(settings, SiteSettings):
         shelf = SiteShelf(LEVELS[env_id], settings)
-        told = SiteBrief(LEVELS[env_id], settings, prompting, seed, oracle)
+        told = SiteBrief(LEVELS[env_id], settings, framing, seed, oracle)
         return Course(SiteWorker, told, shelf.count, shelf.endless, 1, shelf.digest)
     task_set = TaskSet(settings.tasks) if settings.tasks else None
     tasks = settings.open_tasks(KINDS[env_id], task_set)
-    brief = Brief(KINDS[env_id], settings, prompting, task_set, episodes, oracle)
+    brief = Brief(KINDS[env_id], settings, framing, task_set, episodes, oracle)
     turns = settings.turns or (task_set.manifest.turns if task_set else DEFAULT_TURNS)
     return Course(Examiner, brief, tasks.count, tasks.endless, turns, task_set.digest if task_set else None)

@@ -34,14 +34,17 @@ class Said(NamedTuple):
 Chat = tuple[Said, ...]
 
 
-class Prompting(Section):
-    """docs/evaluation.md explains each field."""
+class Framing(Section):
+    """How one turn is shown. docs/evaluation.md explains each field."""
 
     max_pixels: int = Field(default=len(_PICTURES) * _WINDOW.area, ge=len(_PICTURES) * 16_384)
     crop: NonNegativeInt | None = None
-    history: Literal["none", "text", "full"] = "none"
     blank: bool = False
     brief: bool = False
+
+
+class Prompting(Framing):
+    history: Literal["none", "text", "full"] = "none"
 
 
 def chat_messages(
@@ -55,7 +58,7 @@ def chat_messages(
     return openai_messages((*chat, user_turn(observation, style)))
 
 
-def user_turn(observation: Observation, style: Prompting) -> Said:
+def user_turn(observation: Observation, style: Framing) -> Said:
     """The request comes last, where `remembered` finds it."""
     if "prototypes" in observation:
         return site_turn(observation, style)
@@ -69,7 +72,7 @@ def user_turn(observation: Observation, style: Prompting) -> Said:
     return Said("user", (*_pictures(observation, style), _defused(page), _defused(request)))
 
 
-def site_turn(observation: Observation, style: Prompting, *, again: bool = False) -> Said:
+def site_turn(observation: Observation, style: Framing, *, again: bool = False) -> Said:
     """`again` leaves out the task and the files, for a chat that still holds them."""
     names = (f"Prototype {name}" for name in observation["prototype_names"].splitlines())
     pictures = {} if again else dict(zip(names, observation["prototypes"], strict=True))
@@ -128,7 +131,7 @@ def _defused(text: str) -> str:
     return _SPECIAL_TOKEN.sub(r"\1 >", text)
 
 
-def _pictures(observation: Observation, style: Prompting) -> list[Part]:
+def _pictures(observation: Observation, style: Framing) -> list[Part]:
     shown = _PICTURES if observation["reference_box"].any() else _PICTURES[:1]
     part = _WINDOW
     if style.crop is not None:

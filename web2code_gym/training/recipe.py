@@ -11,7 +11,7 @@ from web2code_gym.envs.settings import Settings
 from web2code_gym.envs.sites.settings import SiteSettings
 from web2code_gym.errors import ConfigError
 from web2code_gym.training.config import KINDS, LEVELS, Resources, check_env_id, env_settings
-from web2code_gym.training.messages import Prompting
+from web2code_gym.training.messages import Framing
 from web2code_gym.training.validation import Section, merged, read_yaml, validated
 
 # No patch that applies earns less than -1, so garbage never beats an honest try.
@@ -32,7 +32,6 @@ class Ground(Section):
 
     env_id: str = "MTWeb2Code-micro-v0"
     env: dict[str, Any] = Field(default_factory=dict)
-    prompt: Prompting = Prompting()
     resources: Resources = Resources()
     curriculum: Pacing | None = None
     seed: NonNegativeInt = 0
@@ -57,13 +56,17 @@ class Ground(Section):
         return env_settings(self.env_id, self.arguments)
 
 
+class PromptedGround(Ground):
+    prompt: Framing = Framing()
+
+
 class Lora(Section):
     rank: PositiveInt = 16
     alpha: PositiveInt = 32
     targets: str | list[str] = "all-linear"
 
 
-class TrlRecipe(Ground):
+class TrlRecipe(PromptedGround):
     version: Literal[1]
     method: Literal["sft", "grpo", "grpo-episodes"]
     steps: PositiveInt
@@ -121,6 +124,8 @@ class RllibRecipe(Ground):
             raise ValueError("RLlib's edits come from a menu, which only MTWeb2Code-micro-v0 has.")
         if self.curriculum and self.method == "self-play":
             raise ValueError("In self-play the saboteur is the curriculum.")
+        if (unused := "game" if self.method == "ppo" else "repeats") in self.model_fields_set:
+            raise ValueError(f"{unused} has no effect on {self.method}.")
         if self.ppo.minibatch > self.ppo.batch:
             raise ValueError("ppo.minibatch is larger than ppo.batch.")
         return self

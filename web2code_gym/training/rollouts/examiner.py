@@ -41,7 +41,7 @@ class Examiner(Worker):
         return self._mark(state, outcome), self._posed(following, outcome.feedback) if following else None
 
     def _posed(self, state: State, feedback: str) -> Posed:
-        said = user_turn(self._referee.observe(state, feedback), self._brief.prompting)
+        said = user_turn(self._referee.observe(state, feedback), self._brief.framing)
         return Posed(state, said, state.oracle_patch())
 
     def _mark(self, state: State, outcome: Outcome) -> Mark:

@@ -14,7 +14,7 @@ from web2code_gym.envs.sites.workshop import Stepped, Work, Workshop
 from web2code_gym.errors import TaskSetError
 from web2code_gym.pages.sites.task import Level
 from web2code_gym.seeding import seeded
-from web2code_gym.training.messages import Prompting, site_turn
+from web2code_gym.training.messages import Framing, site_turn
 from web2code_gym.training.rollouts.examiner import Mark, Posed
 from web2code_gym.training.rollouts.pictures import jpeg
 from web2code_gym.training.rollouts.worker import Machine, Played, View, machine_of
@@ -27,7 +27,7 @@ _MOST_FAILURES_SHOWN = 24
 class SiteBrief:
     level: Level
     settings: SiteSettings
-    prompting: Prompting
+    framing: Framing
     seed: int
     tells_oracle: bool
 
@@ -67,7 +67,7 @@ class SiteWorker:
         # GRPO needs none, and SFT takes another task.
         with suppress(TaskSetError):
             oracle = self._workshop.oracle(work)
-        return [Posed(work, site_turn(observe(self._workshop, work, ""), self._brief.prompting), oracle)]
+        return [Posed(work, site_turn(observe(self._workshop, work, ""), self._brief.framing), oracle)]
 
     def mark(self, work: Work, answer: str) -> Mark:
         """The answer is taken for the last, and so is handed in."""
@@ -78,7 +78,7 @@ class SiteWorker:
         if paid.work.ended:
             return mark, None
         seen = observe(self._workshop, paid.work, stepped.feedback)
-        return mark, Posed(paid.work, site_turn(seen, self._brief.prompting, again=True), "")
+        return mark, Posed(paid.work, site_turn(seen, self._brief.framing, again=True), "")
 
     def _answered(self, work: Work, answer: str) -> tuple[Mark, Stepped, Pay]:
         stepped = self._workshop.step(work, answer)
@@ -97,7 +97,7 @@ class SiteWorker:
         workshop, task = self._workshop, self._workshop.task(work)
         return View(
             work,
-            site_turn(observe(workshop, work, feedback), self._brief.prompting),
+            site_turn(observe(workshop, work, feedback), self._brief.framing),
             (work.changes.get(ENTRY) or b"").decode(errors="replace"),
             workshop.oracle(work) if self._brief.tells_oracle else "",
             task.name,

@@ -18,7 +18,7 @@ from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PatchError
 from web2code_gym.pages.fonts import FONT_PACKAGES
-from web2code_gym.training.messages import Prompting, Said, user_turn
+from web2code_gym.training.messages import Framing, Said, user_turn
 from web2code_gym.training.rollouts.pictures import jpeg, outcome_pictures
 from web2code_gym.workspace import Edit, Workspace, content_hash, write_patch
 
@@ -35,7 +35,7 @@ class Brief:
 
     kind: Kind
     settings: Settings
-    prompting: Prompting
+    framing: Framing
     task_set: TaskSet | None
     episodes: int
     """How many it may have to serve at once."""
@@ -123,7 +123,7 @@ class Worker:
         start, current = (each.changes_from(page.workspace) for each in (state.start, state.current))
         return View(
             Position(state.task_index, state.turn, state.attempt, state.paid, start, current),
-            user_turn(seen, self._brief.prompting),
+            user_turn(seen, self._brief.framing),
             seen["html"],
             oracle,
             page.name,

@@ -16,7 +16,7 @@ from web2code_gym.errors import ConfigError
 from web2code_gym.extras import require
 from web2code_gym.seeding import seeded
 from web2code_gym.training.course import open_course
-from web2code_gym.training.recipe import Ground
+from web2code_gym.training.recipe import PromptedGround
 from web2code_gym.training.rollouts.examiner import Mark, Posed
 from web2code_gym.training.rollouts.examiners import Examiners
 from web2code_gym.training.trl.content import prompt_and_images, teaches, text_of
@@ -33,7 +33,7 @@ class TrlTasks:
 
     def __init__(self, env_id: str = "MTWeb2Code-micro-v0", **settings: Any) -> None:
         require("trl", "trl")
-        ground = validated(Ground, {"env_id": env_id, **settings})
+        ground = validated(PromptedGround, {"env_id": env_id, **settings})
         self._seed, self._settings = ground.seed, ground.settings()
         self.curriculum = Curriculum(**ground.curriculum.model_dump()) if ground.curriculum else None
         course = open_course(

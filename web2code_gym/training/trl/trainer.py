@@ -13,7 +13,7 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from web2code_gym.envs.curriculum import Curriculum
 from web2code_gym.errors import ConfigError, ModelError
-from web2code_gym.training.recipe import Ground, TrlRecipe
+from web2code_gym.training.recipe import PromptedGround, TrlRecipe
 from web2code_gym.training.trl.tasks import TrlTasks
 from web2code_gym.training.validation import refuse_unknown
 
@@ -23,7 +23,7 @@ _CURRICULUM = "curriculum.json"
 def train(recipe: TrlRecipe, out: Path) -> None:
     """Goes on from the last checkpoint in `out`, and ends with the whole model in `out/model`."""
     arguments, checkpoint = trl_arguments(recipe, out), get_last_checkpoint(out)
-    with TrlTasks(**recipe.model_dump(include=set(Ground.model_fields))) as tasks:
+    with TrlTasks(**recipe.model_dump(include=set(PromptedGround.model_fields))) as tasks:
         if checkpoint and tasks.curriculum and (saved := Path(checkpoint, _CURRICULUM)).exists():
             tasks.curriculum = Curriculum(**json.loads(saved.read_bytes()))
         trainer = make_trainer(recipe, arguments, tasks)

@@ -1,0 +1,20 @@
+version: 1
+method: grpo
+model: Qwen/Qwen3-VL-4B-Instruct
+steps: 1000
+env: {excerpt: 8000}
+prompt: {crop: 96, max_pixels: 1000000}
+curriculum: {window: 512}
+resources: {workers: 8}
+lora: {rank: 32, alpha: 32, targets: '.*language_model.*_proj'}
+trl:
+  model_init_kwargs: {dtype: bfloat16}
+  learning_rate: 0.00001
+  num_generations: 8
+  per_device_train_batch_size: 2
+  gradient_accumulation_steps: 32
+  max_completion_length: 1024
+  use_vllm: true
+  vllm_mode: colocate
+  vllm_gpu_memory_utilization: 0.35
+  vllm_max_model_length: 8192

@@ -1,0 +1,88 @@
+"""A release keeps its surface, and what it stored opens. Files under released/v1 never change."""
+
+import inspect
+import json
+import shutil
+from pathlib import Path
+
+import gymnasium
+import pytest
+import typer
+from pydantic import BaseModel
+from running import MACRO, MICRO, summary, web2code
+
+import web2code_gym
+from web2code_gym import training, wrappers
+from web2code_gym.cli import app
+from web2code_gym.envs.game import SabotageGame
+from web2code_gym.envs.settings import Settings
+from web2code_gym.envs.sites.settings import SiteSettings
+from web2code_gym.tools.evaluation import Experiment
+from web2code_gym.tools.sites.proposals import read_outline
+from web2code_gym.training.config import RunConfig
+from web2code_gym.training.recipe import Pacing, RllibRecipe, TrlRecipe, read_recipe
+from web2code_gym.training.trl import TrlTasks
+from web2code_gym.training.validation import read_yaml, validated
+
+RELEASED = Path(__file__).with_name("released")
+V1 = RELEASED / "v1"
+RUNS = [(MICRO, "micro", ["--reward", "guarded", "--set", "env.turns=1"]), ("Vision2Web-L2-v0", "tea", [])]
+
+
+def keys(model, prefix=""):
+    for name, field in model.model_fields.items():
+        default = field.get_default(call_default_factory=True)
+        if isinstance(default, BaseModel):
+            yield from keys(type(default), f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}" + ("" if field.is_required() else f"={default!r}")
+
+
+def surface():
+    yield from (f"id {name}" for name in gymnasium.registry if name.startswith(("MTWeb2Code", "Vision2Web")))
+    for module in web2code_gym, wrappers, training:
+        yield from (f"name {module.__name__}.{name}" for name in module.__all__)
+    functions = [training.chat_messages, TrlTasks, TrlTasks.dataset, SabotageGame]
+    for each in functions + [getattr(wrappers, name) for name in wrappers.__all__]:
+        for at, given in enumerate(inspect.signature(each).parameters.values()):
+            if given.kind != given.VAR_KEYWORD:
+                yield f"argument {each.__qualname__} {at} {given.replace(annotation=given.empty)}"
+    for model in Settings, SiteSettings, RunConfig, Experiment, TrlRecipe, RllibRecipe, Pacing:
+        yield from (f"key {model.__name__} {key}" for key in keys(model))
+    for name, command in typer.main.get_command(app).commands.items():
+        yield from (f"command {name} {option.opts[0]}={option.default}" for option in command.params)
+
+
+def test_the_surface_is_the_listed_one():
+    """A line may be added to the list, and none may leave it."""
+    assert sorted(surface()) == (RELEASED / "surface.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize(
+    ("env_id", "folder", "steps"), [(MICRO, "micro", 2), (MACRO, "macro", 2), (RUNS[1][0], "tea", 1)]
+)
+def test_stored_tasks_are_played_to_their_end(make, env_id, folder, steps):
+    (env := make(env_id, tasks=V1 / folder)).reset()
+    played = [env.step(env.unwrapped.oracle_action()) for _ in range(steps)]
+    # Stored prototypes were drawn by another Chromium.
+    assert played[-1][2] and all(each[4].get("fs", each[1]) == 1 for each in played)
+
+
+@pytest.mark.parametrize(("env_id", "tasks", "options"), RUNS)
+def test_a_stored_run_is_reported_exported_scored_again_and_resumed(tmp_path, env_id, tasks, options):
+    run = shutil.copytree(V1 / f"{tasks}-run", tmp_path / "run")
+    assert web2code("report", run).exit_code == 0
+    assert summary(run).items() >= summary(V1 / f"{tasks}-run").items()
+    assert "Wrote 1 examples" in web2code("export", run, "--out", tmp_path / "rows").output
+    assert web2code("rescore", run, "--out", tmp_path / "again", "--tasks", V1 / tasks).exit_code == 0
+    options = [*options, "--policy", "oracle", "--set", "prompt.max_pixels=40000", "--episodes", 2]
+    resumed = web2code("eval", env_id, "--tasks", V1 / tasks, "--out", run, *options)
+    assert "Resuming: 1 of 2" in resumed.output and summary(run)["episodes"] == 2
+
+
+def test_stored_configs_keep_their_values():
+    for name in "grpo", "self-play":
+        given = read_recipe(V1 / f"{name}.yaml", {}).model_dump_json(exclude_unset=True)
+        assert json.loads(given) == read_yaml(V1 / f"{name}.yaml")
+    assert list(validated(Experiment, read_yaml(V1 / "experiment.yaml")).arms) == ["golden", "chained"]
+    assert [each.name for each in read_outline(V1 / "outline.yaml").nodes()] == ["Open the shop", "Buy a tea"]
