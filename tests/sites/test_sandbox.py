@@ -8,6 +8,7 @@ import pytest
 from sites.small import PAGES, SERVE, record
 
 from web2code_gym import SandboxError
+from web2code_gym.browser.live import User
 from web2code_gym.sandbox import Sandbox, bubblewrap, deployed, run_command
 from web2code_gym.sandbox.gateways import outward
 from web2code_gym.workspace import Workspace
@@ -160,3 +161,21 @@ def test_without_a_sandbox_nothing_runs_unless_the_user_opts_out(monkeypatch):
     with deployed(Workspace(PAGES), Sandbox()) as static:
         assert static.proxy
     assert shell("echo ran", unsafe_without_isolation=True) == "ran\nExit status 0."
+
+
+@pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe"])
+def test_a_killed_browser_is_not_held_against_the_site(verifier, monkeypatch, victim):
+    killed, click = [], User.click
+
+    def click_after_a_kill(user, *arguments):
+        if not killed:
+            first = psutil.Process(user.window._connection.pid)
+            family = first, *first.children(recursive=True)
+            killed.extend(each for each in family if victim in " ".join(each.cmdline()))
+            for each in killed:
+                each.kill()
+        click(user, *arguments)
+
+    monkeypatch.setattr(User, "click", click_after_a_kill)
+    [case] = record(verifier, PAGES, (['Click "Prices"'], ['"Sencha costs" is visible'])).cases
+    assert killed and case.verdict == "pass"

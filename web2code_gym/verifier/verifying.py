@@ -1,13 +1,13 @@
 """A site and its workflows -> evidence, and its scores."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Self
 
 from web2code_gym.browser import Pixels
 from web2code_gym.browser.live import Viewport, Visitor
-from web2code_gym.errors import BrowserError, PageError, TaskSetError
+from web2code_gym.errors import PageError, TaskSetError
 from web2code_gym.pages.sites.task import SiteTask, as_prototype
 from web2code_gym.pages.sites.workflows import Workflow
 from web2code_gym.sandbox import Sandbox, deployed
@@ -17,19 +17,7 @@ from web2code_gym.verifier.judging import Judging
 from web2code_gym.verifier.scoring import Scores, score_evidence
 from web2code_gym.workspace import Workspace
 
-T = TypeVar("T")
-_TRIES = 3
 _MOST_HANGS = 3
-
-
-def retried(job: Callable[[], T]) -> T:
-    """A browser that dies is our fault. The job starts again, with the site deployed afresh."""
-    for _ in range(_TRIES - 1):
-        try:
-            return job()
-        except BrowserError:
-            continue
-    return job()
 
 
 class Verifier:
@@ -54,7 +42,7 @@ class Verifier:
     def record(
         self, site: Workspace, workflows: Sequence[Workflow], judging: Judging | None = None
     ) -> Evidence:
-        return retried(lambda: self._record(site, workflows, judging or self.judging))
+        return self.visitor.retried(lambda: self._record(site, workflows, judging or self.judging))
 
     def with_prototypes(self, task: SiteTask) -> SiteTask:
         """Takes them from its reference solution. Only the workflows that have pictures are played."""

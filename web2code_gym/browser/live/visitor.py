@@ -3,10 +3,10 @@
 import os
 import signal
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from web2code_gym.browser.devtools import BrowserFailure, PageFailure
 from web2code_gym.browser.launch import Chromium
@@ -15,6 +15,8 @@ from web2code_gym.browser.live.window import Viewport, Window
 from web2code_gym.errors import BrowserError, PageError
 from web2code_gym.sandbox.watchdog import Watchdog, resident_bytes
 
+T = TypeVar("T")
+_TRIES = 4
 _VISITS_PER_BROWSER = 200
 _MOST_MEGABYTES = 2048
 
@@ -25,6 +27,7 @@ class Visitor:
     def __init__(self) -> None:
         self._chromium: Chromium | None = None
         self._visits = 0
+        self._doubts = False
 
     def __reduce__(self) -> tuple[type["Visitor"], tuple[()]]:
         return Visitor, ()
@@ -39,6 +42,17 @@ class Visitor:
         if self._chromium:
             self._chromium.connection.close()
         self._chromium, self._visits = None, 0
+
+    def retried(self, job: Callable[[], T]) -> T:
+        """Starts `job` again if the browser fails. A page is blamed for a crash or a hang the second time."""
+        self._doubts = True
+        try:
+            for _ in range(_TRIES - 1):
+                with suppress(BrowserError):
+                    return job()
+            return job()
+        finally:
+            self._doubts = False
 
     @contextmanager
     def visit(self, proxy: str, viewport: Viewport, path: str = "/") -> Iterator[User]:
@@ -56,7 +70,9 @@ class Visitor:
         except BrowserFailure as failure:
             self.close()
             if watchdog and (watchdog.reason or isinstance(failure, PageFailure)):
-                raise PageError(f"The page {watchdog.reason or failure}.") from None
+                if watchdog.reason or not self._doubts:
+                    raise PageError(f"The page {watchdog.reason or failure}.") from None
+                self._doubts = False
             raise BrowserError(f"Chromium failed; try `web2code doctor`. {failure}") from None
         except BaseException:
             self.close()

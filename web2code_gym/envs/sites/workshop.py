@@ -15,7 +15,6 @@ from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_LOG_CHARS
 from web2code_gym.pages.sites.task import Level, SiteTask
 from web2code_gym.sandbox import deployed, run_command
 from web2code_gym.verifier import Verifier
-from web2code_gym.verifier.verifying import retried
 from web2code_gym.workspace import Workspace, apply_patch
 from web2code_gym.workspace.folders import checked
 
@@ -101,7 +100,7 @@ class Workshop:
             work = replace(work, path=asked.path or work.path, viewport=asked.viewport or work.viewport)
         if not (changed or asked or action.submits):
             return work, ""
-        work, is_up = retried(lambda: self._look(work, files))
+        work, is_up = self.verifier.visitor.retried(lambda: self._look(work, files))
         if action.submits and not is_up:
             return replace(
                 work, failed_tries=work.failed_tries + 1
