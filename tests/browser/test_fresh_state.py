@@ -20,6 +20,9 @@ BEFORE = {
     "scheme": START + "<meta name=color-scheme content=dark>",
     "viewport": START + "<meta name=viewport content='width=300'>",
     "root attributes": START + "<html dir=rtl lang=ja><body link=red text=red bgcolor=black>",
+    "root styling": START
+    + "<html style='writing-mode: vertical-rl; color-scheme: dark; zoom: 2; overflow: hidden'>"
+    + "<body style='direction: rtl; background: red; overflow: scroll'>",
     "style set": START + "<style title=other>p{color:red}</style>",
     "focus and scroll": START + "<p style='height:3000px;width:2000px'></p><input autofocus>",
     "font": START + "<style>@font-face{font-family:'Times New Roman';src:local('Lato')}</style>a",

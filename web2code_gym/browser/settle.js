@@ -1,9 +1,13 @@
 // Brings the page to rest and measures it as Playwright's full-page screenshot does.
 async (maxElements) => {
   const root = document.documentElement;
-  // These tags set state on the document that outlasts a rewrite of its content.
+  // These tags set state on the document that outlasts a rewrite of its content. Their styling does not.
   const settings = [...document.querySelectorAll("html, body, base, meta, style[title], link[title]")]
-    .map((tag) => tag.cloneNode(false).outerHTML)
+    .map((tag) => {
+      const copy = tag.cloneNode(false);
+      for (const name of ["class", "style"]) copy.removeAttribute(name);
+      return copy.outerHTML;
+    })
     .join("")
     .toWellFormed();
   // These also govern what came before them, the second time.

@@ -1,15 +1,18 @@
 """What one render records: pixels, and where each element lies."""
 
+import gc
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
 from web2code_gym.browser.paint import Paint, read_paint
-from web2code_gym.browser.png import Pixels, decode_png
+from web2code_gym.browser.png import Pixels, decode_png, png_size
 
 VIEWPORT_WIDTH = 1280
 VIEWPORT_HEIGHT = 720
@@ -81,21 +84,29 @@ class Recording(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    pixels: Pixels
+    decoded: Pixels | None
+    """None leaves the recorded picture to be decoded when it is needed."""
     layout: Layout
     recording: Recording = field(default_factory=Recording, repr=False)
     painted: Paint | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, recording: Recording) -> "Snapshot":
-        return cls(decode_png(recording.png), read_layout(orjson.loads(recording.dom)), recording)
+        with collector_paused():
+            return cls(None, read_layout(orjson.loads(recording.dom)), recording)
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        return decode_png(self.recording.png) if self.decoded is None else self.decoded
 
     def paint(self) -> Paint:
         return self.painted or read_paint(orjson.loads(self.recording.dom))
 
     @property
     def page(self) -> Box:
-        return Box(0, 0, self.pixels.shape[1], self.pixels.shape[0])
+        return Box(
+            0, 0, *(png_size(self.recording.png) if self.decoded is None else self.decoded.shape[1::-1])
+        )
 
     def crop(self, box: Box) -> Pixels:
         """The pixels under `box`, white where it leaves the page."""
@@ -108,7 +119,21 @@ class Snapshot:
         return out
 
     def looks_like(self, other: "Snapshot") -> bool:
-        return self is other or np.array_equal(self.pixels, other.pixels)
+        if self.recording.png and other.recording.png:
+            return self.recording.png == other.recording.png
+        return np.array_equal(self.pixels, other.pixels)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A capture's thousands of short-lived lists would set off full collections, of 100 ms beside torch."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def ancestors(layout: Layout, index: int) -> Iterator[int]:

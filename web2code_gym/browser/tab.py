@@ -18,6 +18,7 @@ from web2code_gym.browser.snapshot import (
     VIEWPORT_WIDTH,
     Recording,
     Snapshot,
+    collector_paused,
     read_layout,
 )
 from web2code_gym.errors import PageError
@@ -159,10 +160,11 @@ class Tab:
         listing = self._connection.start("DOMSnapshot.captureSnapshot", wanted, self._session)
         if meanwhile:
             meanwhile()
-        dom = self._connection.result(listing)
-        layout, painted, stored = read_layout(dom), read_paint(dom) if paint else None, orjson.dumps(dom)
-        png = self._finish_capture(capture)
-        return Snapshot(decode_png(png), layout, Recording(png, stored), painted)
+        with collector_paused():
+            dom = self._connection.result(listing)
+            layout, painted, stored = read_layout(dom), read_paint(dom) if paint else None, orjson.dumps(dom)
+            del dom
+        return Snapshot(None, layout, Recording(self._finish_capture(capture), stored), painted)
 
     def screenshot(self) -> Pixels:
         return decode_png(self._finish_capture(self._start_capture()))

@@ -3,32 +3,32 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from rapidfuzz.distance import Levenshtein
 
-from web2code_gym.browser import Layout
+from web2code_gym.browser import Layout, Snapshot
 
 _TEXT_COMPARED = 120
 
 
 class Fingerprints:
-    """Numbers that say what each element is, wherever it stands. They compare within one `numbers` table."""
+    """Numbers that say what each element is, wherever it stands. They compare within one process."""
 
-    def __init__(self, layout: Layout, numbers: dict[Hashable, int]) -> None:
+    def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._numbers = numbers
 
     @cached_property
     def own(self) -> list[int]:
         """Tag, text and attributes."""
-        return [self._number(each.tag, each.text, *sorted(each.attributes.items())) for each in self._layout]
+        return [_number(each.tag, each.text, *sorted(each.attributes.items())) for each in self._layout]
 
     @cached_property
     def deep(self) -> list[int]:
         """The same, for the element and all inside it."""
         deep = list(self.own)
         for index in reversed(range(len(deep))):
-            deep[index] = self._number(deep[index], *(deep[child] for child in self._layout[index].children))
+            deep[index] = _number(deep[index], *(deep[child] for child in self._layout[index].children))
         return deep
 
     @cached_property
@@ -41,7 +41,7 @@ class Fingerprints:
             for child in element.children:
                 if copies[deep := self.deep[child]] > 1:
                     ranks[deep] = ranks.get(deep, -1) + 1
-                    unique[child] = self._number("twin", unique[index], deep, ranks[deep])
+                    unique[child] = _number("twin", unique[index], deep, ranks[deep])
         return unique
 
     @cached_property
@@ -51,14 +51,22 @@ class Fingerprints:
         for index in reversed(range(len(shown))):
             inside = "".join(shown[child] for child in self._layout[index].children)
             shown[index] = (shown[index] + inside)[:_TEXT_COMPARED]
-        return [self._number("shows", each) if each else None for each in shown]
+        return [_number("shows", each) if each else None for each in shown]
 
     @cached_property
     def tags(self) -> list[int]:
-        return [self._number(each.tag) for each in self._layout]
+        return [_number(each.tag) for each in self._layout]
 
-    def _number(self, *parts: Hashable) -> int:
-        return self._numbers.setdefault(parts, len(self._numbers))
+
+def _number(*parts: Hashable) -> int:
+    return hash(parts)
+
+
+_taken: WeakKeyDictionary[Snapshot, Fingerprints] = WeakKeyDictionary()
+
+
+def fingerprints_of(snapshot: Snapshot) -> Fingerprints:
+    return _taken.setdefault(snapshot, Fingerprints(snapshot.layout))
 
 
 _LOOSER: tuple[Callable[[Fingerprints], Sequence[int | None]], ...] = (
@@ -72,10 +80,10 @@ _LOOSER: tuple[Callable[[Fingerprints], Sequence[int | None]], ...] = (
 class Counterparts:
     """Pairs elements by fingerprint, then ever more loosely, only as far as `find` needs."""
 
-    def __init__(self, known: Layout, edited: Layout) -> None:
+    def __init__(self, known: Snapshot, edited: Snapshot) -> None:
         self._same = known is edited
         self._pairs: dict[int, int] = {}
-        self._passes = self._pair(known, edited)
+        self._passes = self._pair(fingerprints_of(known), fingerprints_of(edited))
 
     def find(self, index: int) -> int | None:
         if self._same:
@@ -84,9 +92,7 @@ class Counterparts:
             pass
         return self._pairs.get(index)
 
-    def _pair(self, known: Layout, edited: Layout) -> Iterator[bool]:
-        numbers: dict[Hashable, int] = {}
-        ours, theirs = Fingerprints(known, numbers), Fingerprints(edited, numbers)
+    def _pair(self, ours: Fingerprints, theirs: Fingerprints) -> Iterator[bool]:
         where = {number: index for index, number in enumerate(theirs.unique)}
         self._pairs.update((index, where[n]) for index, n in enumerate(ours.unique) if n in where)
         yield True

@@ -18,8 +18,8 @@ def sound_box(step: Step, sound: Snapshot) -> Box:
 
 def follow_box(step: Step, sound: Snapshot, broken: Snapshot, page: Snapshot) -> Box:
     """Around the targets on `page`, which is `broken` or an edit of it. A missing target is a line."""
-    from_broken = Counterparts(broken.layout, page.layout)
-    from_sound = Counterparts(sound.layout, page.layout)
+    from_broken = Counterparts(broken, page)
+    from_sound = Counterparts(sound, page)
     boxes = []
     for defect in step:
         for index in defect.broken:

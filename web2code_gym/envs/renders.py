@@ -6,6 +6,7 @@ from cachetools import LRUCache
 
 from web2code_gym.browser import Browser, Snapshot, cache
 from web2code_gym.browser.snapshot import Recording
+from web2code_gym.corruption.fingerprints import fingerprints_of
 from web2code_gym.errors import PageError
 from web2code_gym.workspace import Workspace
 
@@ -18,7 +19,7 @@ _MOST_EPISODES_DECODED = 8
 
 
 def _room(snapshot: Snapshot) -> int:
-    return min(_DECODED_BYTES, max(snapshot.pixels.nbytes, _DECODED_BYTES // _PAGES))
+    return min(_DECODED_BYTES, max(3 * snapshot.page.area, _DECODED_BYTES // _PAGES))
 
 
 class Renders:
@@ -76,3 +77,5 @@ class Renders:
         for page in true_pages:
             if not self._decoded.get(page.digest) and (snapshot := cache.find(page)):
                 self._decoded[page.digest] = snapshot
+            if snapshot := self._decoded.get(page.digest):
+                _ = snapshot.pixels, fingerprints_of(snapshot).unique
