@@ -31,6 +31,8 @@ def differences(
     """
     size = golden.shape[1]
     white = np.full(size, 255, np.uint8)
+    # Loops in steps of three are not vectorised. Ours visit every byte, and count where a pixel starts.
+    starts = (np.arange(size) % 3 == 0).astype(np.uint8)
     first = np.empty(height, np.int64)
     last = np.empty(height, np.int64)
     footprint = 0
@@ -41,7 +43,9 @@ def differences(
         start, stop = _changed_span(ours, _row(corrupted, y, white))
         if start < stop:
             touched[y] = True
-            footprint += _count_changed(ours[3 * start : 3 * stop], _row(corrupted, y, white)[3 * start :])
+            footprint += _count_changed(
+                ours[3 * start : 3 * stop], _row(corrupted, y, white)[3 * start :], starts
+            )
 
     sums = np.empty((4, size + 6 * _REACH), np.int32)
     loss = np.empty(size, np.float32)
@@ -68,7 +72,7 @@ def differences(
                 _row_loss(sums, left, loss[: right - left])
                 ours = _row(golden, y, white)[left:right]
                 broken = _row(corrupted, y, white)[left:right] if touched[y] else ours
-                row = _tally(loss, ours, broken, _row(output, y, white)[left:right], tolerance)
+                row = _tally(loss, ours, broken, _row(output, y, white)[left:right], starts, tolerance)
                 inside, outside, recoloured = inside + row[0], outside + row[1], recoloured + row[2]
             leaving = _mirror(y - _REACH, height)
             _add(sums, _row(golden, leaving, white), _row(output, leaving, white), start, stop, -1)
@@ -102,11 +106,22 @@ def _changed_span(a: Pixels, b: Pixels) -> tuple[int, int]:
 
 
 @kernel
-def _count_changed(a: Pixels, b: Pixels) -> int:
-    count = 0
-    for x in range(len(a) // 3):
-        count += (a[3 * x] != b[3 * x]) | (a[3 * x + 1] != b[3 * x + 1]) | (a[3 * x + 2] != b[3 * x + 2])
-    return count
+def _differs(a: Pixels, b: Pixels, i: int) -> bool:
+    """The pixel that starts at byte `i`."""
+    return bool(np.uint8((a[i] ^ b[i]) | (a[i + 1] ^ b[i + 1]) | (a[i + 2] ^ b[i + 2])))
+
+
+@kernel
+def _gap(a: Pixels, b: Pixels, i: int) -> int:
+    return int(np.uint8(max(a[i], b[i]) - min(a[i], b[i])))
+
+
+@kernel
+def _count_changed(a: Pixels, b: Pixels, starts: Pixels) -> int:
+    count = np.int32(0)
+    for i in range(len(a) - 2):
+        count = np.int32(count + _differs(a, b, i) * starts[i])
+    return int(count)
 
 
 @kernel
@@ -152,19 +167,22 @@ def _row_loss(sums: _Sums, left: int, loss: NDArray[np.float32]) -> None:
 
 @kernel
 def _tally(
-    loss: NDArray[np.float32], golden: Pixels, corrupted: Pixels, output: Pixels, tolerance: int
+    loss: NDArray[np.float32],
+    golden: Pixels,
+    corrupted: Pixels,
+    output: Pixels,
+    starts: Pixels,
+    tolerance: int,
 ) -> tuple[float, float, int]:
     # Fixed point keeps the sum independent of the order in which a processor adds.
     scale = np.float32(1 << 24)
-    inside = everywhere = recoloured = 0
-    for x in range(len(golden) // 3):
-        r, g, b = 3 * x, 3 * x + 1, 3 * x + 2
-        here = int((loss[r] + loss[g] + loss[b]) * scale)
-        hit = (golden[r] != corrupted[r]) | (golden[g] != corrupted[g]) | (golden[b] != corrupted[b])
-        red = abs(np.int32(golden[r]) - np.int32(output[r]))
-        green = abs(np.int32(golden[g]) - np.int32(output[g]))
-        blue = abs(np.int32(golden[b]) - np.int32(output[b]))
+    inside = everywhere = 0
+    recoloured = np.int32(0)
+    for i in range(len(golden) - 2):
+        here = int(np.int32(np.int32((loss[i] + loss[i + 1] + loss[i + 2]) * scale) * starts[i]))
+        hit = _differs(golden, corrupted, i)
+        gap = max(_gap(golden, output, i), _gap(golden, output, i + 1), _gap(golden, output, i + 2))
         everywhere += here
-        inside += here * hit
-        recoloured += int((max(red, green, blue) > tolerance) & (not hit))
-    return inside / float(scale), (everywhere - inside) / float(scale), recoloured
+        inside += here if hit else 0
+        recoloured = np.int32(recoloured + ((np.uint8(gap) > np.uint8(tolerance)) & (not hit)) * starts[i])
+    return inside / float(scale), (everywhere - inside) / float(scale), int(recoloured)
