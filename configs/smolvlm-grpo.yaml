@@ -6,7 +6,7 @@ steps: 20
 seed: 1
 env: {difficulty: easy, excerpt: 300, caption: true}
 prompt: {crop: 16, brief: true}
-lora: {targets: '.*text_model.*_proj'}
+lora: {targets: '.*text_model.layers.(1[5-9]|2\d).*_proj'}
 trl:
   per_device_train_batch_size: 1
   gradient_accumulation_steps: 16
@@ -14,5 +14,7 @@ trl:
   max_completion_length: 200
   temperature: 0.7
   learning_rate: 0.0002
+  lr_scheduler_type: constant
   save_steps: 2
-  model_init_kwargs: {dtype: float32}
+  # On a CPU without bfloat16 instructions, float32 is many times faster.
+  model_init_kwargs: {dtype: bfloat16}

@@ -14,8 +14,11 @@ arms:
   sft: {policy: runs/smolvlm-sft/model}
   sft-blanked: {policy: runs/smolvlm-sft/model, prompt: {blank: true}}
   # The base model has not learnt the form of an answer, so it is given the instructions.
-  base: {policy: HuggingFaceTB/SmolVLM-256M-Instruct, prompt: {brief: false}}
-  base-blanked: {policy: HuggingFaceTB/SmolVLM-256M-Instruct, prompt: {brief: false, blank: true}}
+  base: &base
+    policy: HuggingFaceTB/SmolVLM-256M-Instruct
+    prompt: {brief: false}
+    engine: {options: {dtype: bfloat16}}
+  base-blanked: {<<: *base, prompt: {brief: false, blank: true}}
   grpo: {policy: runs/smolvlm-grpo/model}
   grpo-blanked: {policy: runs/smolvlm-grpo/model, prompt: {blank: true}}
   grpo-no-caption: {policy: runs/smolvlm-grpo/model, env: {caption: false}}
