@@ -2,7 +2,7 @@
 version: 1
 method: grpo
 model: runs/smolvlm-sft/model
-steps: 20
+steps: 18
 seed: 1
 env: {difficulty: easy, excerpt: 300, caption: true}
 prompt: {crop: 16, brief: true}

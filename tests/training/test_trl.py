@@ -107,7 +107,7 @@ def test_weights_change_and_the_pixels_reach_the_loss(model, shop_tasks, tasks, 
 def test_a_run_resumes_with_its_curriculum_and_refuses_another(model, shop_tasks, tmp_path, script):
     script("garbage")
     out, pacing = tmp_path / "run", {"level": 0.5, "window": 2}
-    for steps in 1, 2:
+    for steps in 1, 2, 2:
         assert train(out, model, shop_tasks, "grpo", f"steps={steps}", curriculum=pacing).exit_code == 0
     history = json.loads((out / "trainer_state.json").read_text())["log_history"]
     assert [each["web2code/difficulty"] for each in history if "reward" in each] == [0.375, 0.25]

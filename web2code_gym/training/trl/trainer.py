@@ -1,6 +1,7 @@
 """SFT and GRPO from a recipe."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,8 @@ def train(recipe: TrlRecipe, out: Path) -> None:
         if checkpoint and tasks.curriculum and (saved := Path(checkpoint, _CURRICULUM)).exists():
             tasks.curriculum = Curriculum(**json.loads(saved.read_bytes()))
         trainer = make_trainer(recipe, arguments, tasks)
-        trainer.train(resume_from_checkpoint=checkpoint)
+        with suppress(_Finished):
+            trainer.train(resume_from_checkpoint=checkpoint)
     trainer.save_state()
     if recipe.lora:
         trainer.save_model(out / "adapter")
@@ -85,7 +87,7 @@ def make_trainer(recipe: TrlRecipe, arguments: Any, tasks: TrlTasks) -> Any:
         "train_dataset": tasks.dataset(recipe.method, max(batch * recipe.steps, _whole(arguments))),
         "peft_config": recipe.lora
         and LoraConfig(r=recipe.lora.rank, lora_alpha=recipe.lora.alpha, target_modules=recipe.lora.targets),
-        "callbacks": [_SaveCurriculum(tasks)],
+        "callbacks": [_StopIfFinished(), _SaveCurriculum(tasks)],
     }
     if recipe.method == "sft":
         return SFTTrainer(**given)
@@ -98,6 +100,18 @@ def make_trainer(recipe: TrlRecipe, arguments: Any, tasks: TrlTasks) -> Any:
 
 def _whole(arguments: Any) -> int:
     return getattr(arguments, "generation_batch_size", 1)
+
+
+class _Finished(Exception):
+    """The checkpoint has been loaded, and holds all the steps."""
+
+
+class _StopIfFinished(TrainerCallback):
+    """A resumed trainer would take one more step before it counts them."""
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if state.global_step >= args.max_steps:
+            raise _Finished
 
 
 class _SaveCurriculum(TrainerCallback):
