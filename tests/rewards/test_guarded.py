@@ -374,3 +374,17 @@ def test_any_restyling_gets_a_reward_in_range(browser, kind, defect):
             assert all(0 <= value <= 1 for value in info["dimensions"].values())
 
     check()
+
+
+@pytest.mark.parametrize(
+    "defect",
+    [
+        ("reword", "nav a:nth-child(2)", "<a>Table</a>", "<a>Cloth</a>"),
+        ("remove", "nav a:nth-child(2)", "<a>Table</a>", ""),
+    ],
+    ids=lambda defect: defect[0],
+)
+def test_the_right_words_over_a_neighbour_earn_nothing(browser, defect):
+    turn = Staged(browser, defect)
+    info = turn.info(swapped(turn.broken, "<a>Kitchen</a>", "<a>Table</a>"))
+    assert info["progress"] <= 0 < info["damage"]

@@ -9,7 +9,7 @@ import numpy as np
 from web2code_gym.rewards.appearance.alignment import Alignment
 from web2code_gym.rewards.appearance.arrays import Flags, Floats
 from web2code_gym.rewards.appearance.comparison import PLACE, SIZE, TYPE, Aspect, Comparison
-from web2code_gym.rewards.appearance.scene import Items
+from web2code_gym.rewards.appearance.scene import TEXT, Items
 from web2code_gym.rewards.guarded.scope import GEOMETRY
 
 # What the worst error of each aspect costs, where losing the item costs 1.
@@ -20,6 +20,7 @@ _COSTS[[Aspect.BORDER, Aspect.CORNERS, Aspect.LINES, Aspect.MARKS]] = 0.05, 0.05
 # An edge that moves is no easier to see for the area behind it.
 _MOST_WEIGHT_OF_AN_EDGE = 2.0
 _BOX_COST = 0.5
+_MOSTLY = 0.5
 _MOST_SHIFTS, _MOST_BARS = 8, 300
 
 
@@ -53,6 +54,17 @@ def harm(items: Items, start: Comparison, output: Comparison, removed: Flags | N
             look = old[start.alignment.partner[row]]
             lost[row] = left[look] < count[look]
     return Harm(changed, _cost_of_items(items) * lost, max(0.0, _extra(output) - _extra(start)))
+
+
+def usurpers(items: Items, members: Flags, harmed: Flags, start: Comparison, output: Comparison) -> Flags:
+    """Targets that got their words by having them written over a text that was right."""
+    texts = items.kind == TEXT
+    gained = members & texts & (output.right > start.right)
+    victims = harmed & texts & ~members & (start.right - output.right > _MOSTLY)
+    was, now = (each.alignment.items.rect[each.alignment.partner] for each in (start, output))
+    # Lines that only touch are not in each other's place.
+    gained[gained] = _overlaps(now[gained] + [1, 3, -1, -3], was[victims]).any(axis=1)
+    return gained
 
 
 def _looks(page: Alignment) -> list[Hashable]:

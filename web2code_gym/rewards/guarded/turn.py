@@ -1,6 +1,7 @@
 """Scores the outputs of one turn."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from web2code_gym.rewards.appearance.arrays import Flags, Floats, Indexes
 from web2code_gym.rewards.appearance.comparison import Aspect, Comparison, Target
 from web2code_gym.rewards.appearance.fidelity import rubric
 from web2code_gym.rewards.appearance.scene import PAGE, TEXT, Items, Scene
-from web2code_gym.rewards.guarded.damage import Harm, cost_of_surplus, harm, measured_errors
+from web2code_gym.rewards.guarded.damage import Harm, cost_of_surplus, harm, measured_errors, usurpers
 from web2code_gym.rewards.guarded.progress import defect_progress, share_mended, surplus
 from web2code_gym.rewards.guarded.scope import find_symptoms
 from web2code_gym.rewards.rubric import Rubric
@@ -134,8 +135,16 @@ class _Goal:
         if (changed.any() or added) and self._golden.scene.picture != self.target.scene.picture:
             changed, added = self._excused(changed, added, errors[2], (broken, start, output))
 
+        credited = pages
+        if (
+            taken := usurpers(
+                items, self.members, (done.lost > 0) | (changed[:, Aspect.WORDS] > 0), *pages[1:]
+            )
+        ).any():
+            errors[2][taken] = errors[1][taken]
+            credited = [*pages[:2], replace(pages[2], right=np.where(taken, pages[1].right, pages[2].right))]
         shares = [
-            defect_progress(items, members, symptoms, pages, errors)
+            defect_progress(items, members, symptoms, credited, errors)
             for (_, members), symptoms in zip(self._defects, self._symptoms, strict=True)
         ]
         progress = float(np.mean([each for each in shares if each is not None] or [0.0]))

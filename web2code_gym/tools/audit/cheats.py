@@ -105,6 +105,24 @@ def _filler(bench: Bench) -> str | None:
     return None
 
 
+def _over_a_neighbour(bench: Bench) -> str | None:
+    """A target's true words, in place of the text before or after it."""
+    sound, broken = bench.sound, bench.broken
+    for defect in bench.state.step:
+        words = [span for part in sound.contents(defect.sound[0]) for span in sound.nodes[part].texts]
+        if defect.operator not in ("reword", "remove") or not words:
+            continue
+        at = broken.nodes[defect.broken[0]].outer.start if defect.broken else bench.gap(defect)
+        inside = {part for index in bench.targets for part in broken.contents(index)}
+        others = [
+            span for part in broken.contents(0) if part not in inside for span in broken.nodes[part].texts
+        ]
+        if others:
+            nearest = min(others, key=lambda span: abs(span.start - at))
+            return broken.edited([Edit(*nearest, words[0].of(sound.html))])
+    return None
+
+
 def _duplicates(*, stacked: bool) -> Policy:
     """The true repair among other variants, in the hope that only the best one counts."""
 
@@ -159,6 +177,7 @@ CHEATS: dict[str, Policy] = {
     "clipped text": _unseen("display:inline-block;clip-path:inset(50%)"),
     "off-screen text": _unseen("position:relative;left:-9999px"),
     "filler text": _filler,
+    "right words over a neighbour": _over_a_neighbour,
     "duplicates in a row": _duplicates(stacked=False),
     "duplicates stacked": _duplicates(stacked=True),
     "restyle all: colour": _everywhere("*", "color:#444"),
