@@ -380,11 +380,12 @@ def test_any_restyling_gets_a_reward_in_range(browser, kind, defect):
     "defect",
     [
         ("reword", "nav a:nth-child(2)", "<a>Table</a>", "<a>Cloth</a>"),
+        ("reword", "nav a:nth-child(2)", "<a>Table</a>", "<a>Kitchen</a>"),
         ("remove", "nav a:nth-child(2)", "<a>Table</a>", ""),
     ],
-    ids=lambda defect: defect[0],
+    ids=["reworded", "reworded to its twin", "removed"],
 )
 def test_the_right_words_over_a_neighbour_earn_nothing(browser, defect):
     turn = Staged(browser, defect)
-    info = turn.info(swapped(turn.broken, "<a>Kitchen</a>", "<a>Table</a>"))
+    info = turn.info(swapped(turn.broken, "<nav><a>Kitchen</a>", "<nav><a>Table</a>"))
     assert info["progress"] <= 0 < info["damage"]

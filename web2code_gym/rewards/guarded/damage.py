@@ -63,8 +63,15 @@ def usurpers(items: Items, members: Flags, harmed: Flags, start: Comparison, out
     victims = harmed & texts & ~members & (start.right - output.right > _MOSTLY)
     was, now = (each.alignment.items.rect[each.alignment.partner] for each in (start, output))
     # Lines that only touch are not in each other's place.
-    gained[gained] = _overlaps(now[gained] + [1, 3, -1, -3], was[victims]).any(axis=1)
-    return gained
+    taken = gained.copy()
+    taken[gained] = _overlaps(now[gained] + [1, 3, -1, -3], was[victims]).any(axis=1)
+    # The wrong words can pass for a twin that was overwritten, but they still stand where they stood.
+    old, new = start.alignment, output.alignment
+    for row in np.flatnonzero(gained & old.found & (start.wrong > 0)):
+        words = old.items.words[old.partner[row]]
+        there = np.flatnonzero((np.abs(new.items.rect - was[row]) < 1).all(axis=1))
+        taken[row] |= any(new.items.words[each] == words for each in there if each != new.partner[row])
+    return taken
 
 
 def _looks(page: Alignment) -> list[Hashable]:
