@@ -17,7 +17,6 @@ from typing import NamedTuple
 import gymnasium
 import psutil
 
-from benchmarks.memory import megabytes
 from web2code_gym.workspace.blocks import format_block
 
 SCRIPTS, WINDOWS, MOST_GROWTH, HANG_SECONDS, SECONDS_BETWEEN_KILLS = 100, 10, 0.1, 120, 30
@@ -91,6 +90,15 @@ def is_alive(process: psutil.Process) -> bool:
     return False
 
 
+def resident_megabytes() -> tuple[float, float]:
+    """With the browser and without. RSS, since PSS moves whenever another Chromium starts on the machine."""
+    own = everything = psutil.Process().memory_info().rss
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            everything += process.memory_info().rss
+    return everything / 1e6, own / 1e6
+
+
 def main() -> None:
     total, rng, done = int([*sys.argv[2:], 20_000][0]), Random(0), threading.Event()
     killed, seen, wrong, outcomes, slowest = [], set(), 0, Counter(), 0.0
@@ -113,7 +121,7 @@ def main() -> None:
                 print(f"episode {episode}, {script}: {steps} instead of {right[script]}", flush=True)
             outcomes.update("applied" if applied else "refused" for _, applied, _ in steps)
             slowest = max(slowest, *(seconds for _, _, seconds in steps))
-            window.append((megabytes()[0], psutil.Process().memory_info().rss / 1e6))
+            window.append(resident_megabytes())
             print(outcomes.total(), end="\r", file=sys.stderr)
         done.set()
         seen.update(psutil.Process().children(recursive=True))

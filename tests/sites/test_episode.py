@@ -38,6 +38,12 @@ def test_check_env_passes_without_warnings(data_set, level):
     assert [str(warning.message) for warning in caught] == []
 
 
+def test_gymnasium_can_collect_the_frames(begun):
+    env = begun(render_mode="rgb_array_list")
+    env.step("")
+    assert [frame.shape[2] for frame in env.render()] == [3, 3]
+
+
 @pytest.mark.parametrize(
     ("answer", "action"),
     [

@@ -48,3 +48,7 @@ def make(level: Level, **arguments: Any) -> VerifierReward:
     checked_arguments(SiteSettings, arguments)
     reward = {name: arguments.pop(name) for name in arguments.keys() & RewardSettings.model_fields.keys()}
     return VerifierReward(SiteEnv(level, **arguments), **reward)
+
+
+# `gymnasium.make` reads this to offer `rgb_array_list` and `human`.
+make.metadata = SiteEnv.metadata  # type: ignore[attr-defined]
