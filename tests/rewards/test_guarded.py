@@ -327,6 +327,16 @@ def test_what_a_partial_repair_pushes_under_a_fixed_bar_is_not_lost(browser):
     assert turn.reward(swapped(half, "Pricing", "")) < turn.reward(half) - 0.3
 
 
+def test_the_card_around_a_missing_region_is_no_such_bar(browser):
+    region = "<div style='height: 300px'><p style='margin: 0'>Opening hours and holidays</p></div>"
+    card = f"<section style='background: #dde'><h2 style='margin: 0'>Visit</h2>{region}</section>"
+    rest = "<h3>Prices</h3><p>Adults pay nine euros</p><p>Children are free</p>"
+    page = f"<!DOCTYPE html><html><head></head><body>{card}{rest}</body></html>"
+    turn = Staged(browser, ("remove", "section div", region, ""), html=page, kind="macro")
+    half = swapped(page, "300px", "100px")
+    assert turn.reward(swapped(half, "<h3>Prices", "<h3 style='opacity: 0'>Prices")) < turn.reward(half) - 0.3
+
+
 def test_a_copy_does_not_pass_for_the_twin_that_a_later_turn_lacks(browser):
     feet = [f"<p id={name} style='height: 60px'>View profile</p>" for name in "ab"]
     cards = "".join(

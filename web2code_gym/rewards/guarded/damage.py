@@ -85,7 +85,9 @@ def _passing_under(items: Items, start: Alignment, output: Alignment) -> Flags:
     was, now = (each.items.rect[each.partner, 1] - items.rect[:, 1] for each in (start, output))
     both, rects = start.found & output.found, items.rect
     on_the_way = both & (was * now > 0) & (np.abs(now) < np.abs(was) - 1)
-    bars = rects[both & ~items.is_content & (np.abs(was) < 1) & (np.abs(now) < 1)]
+    # The box that holds the defect keeps its top too, but not its size.
+    in_place = [(np.abs(each.items.rect[each.partner] - rects) < 1).all(axis=1) for each in (start, output)]
+    bars = rects[both & ~items.is_content & in_place[0] & in_place[1]]
     for shift in np.unique(was[on_the_way].round())[:_MOST_SHIFTS]:
         rows = start.found & (was.round() == shift)
         by = np.median(now[rows & on_the_way])
