@@ -15,7 +15,7 @@ from web2code_gym.corruption.drawing import Recipe
 from web2code_gym.tools.build import Plan, build_task_set
 from web2code_gym.workspace.blocks import format_block
 
-TIMES, CARDS, REPEATS = 10, 24, 4
+TIMES, CARDS, TURNS, REPEATS = 10, 24, 2, 7
 STYLE = """body { margin: 0; font: 15px Arial }
 main { display: grid; grid-template-columns: repeat(4, 1fr); gap: 20px }
 article { height: 180px; padding: 16px; border: 1px solid #99a; border-radius: 8px } h3 { color: #17324d }
@@ -29,25 +29,40 @@ def page(cards: int) -> str:
     return f"<!DOCTYPE html><html><head><style>{STYLE}</style></head><body><main>{body}</main></body></html>"
 
 
-def measure(tasks: Path, kind: str, reward: str) -> tuple[float, float]:
-    """The median step, which moves the whole page, and the peak memory."""
-    peaks, seconds, done = [], [], threading.Event()
+def make(tasks: Path, kind: str, reward: str) -> gymnasium.Env:
+    return gymnasium.make(f"web2code_gym:MTWeb2Code-{kind}-v0", tasks=tasks, reward=reward)
+
+
+def episode(env: gymnasium.Env, number: int) -> float:
+    """The mean seconds of a step, which moves the whole page."""
+    env.reset(seed=0)
+    began = time.perf_counter()
+    for turn in range(TURNS):
+        patch = format_block("<body>", f'<body><div style="height: {9 + TURNS * number + turn}px"></div>')
+        assert env.step(patch)[4]["applied"]
+    return (time.perf_counter() - began) / TURNS
+
+
+def step_seconds(sets: list[Path], kind: str, reward: str) -> list[float]:
+    """The two sizes take turns, since a machine's speed drifts."""
+    with make(sets[0], kind, reward) as small, make(sets[1], kind, reward) as large:
+        rounds = [(episode(small, number), episode(large, number)) for number in range(1 + REPEATS)]
+    return [median(each) for each in zip(*rounds[1:], strict=True)]
+
+
+def peak_megabytes(tasks: Path, kind: str, reward: str) -> float:
+    peaks, done = [], threading.Event()
 
     def watch() -> None:
         while not done.wait(0.2):
             peaks.append(megabytes()[0])
 
     threading.Thread(target=watch, daemon=True).start()
-    with gymnasium.make(f"web2code_gym:MTWeb2Code-{kind}-v0", tasks=tasks, reward=reward) as env:
-        for repeat in range(REPEATS):
-            env.reset(seed=0)
-            for turn in range(2):
-                patch = format_block("<body>", f'<body><div style="height: {9 + 2 * repeat + turn}px"></div>')
-                began = time.perf_counter()
-                assert env.step(patch)[4]["applied"]
-                seconds.append(time.perf_counter() - began)
+    with make(tasks, kind, reward) as env:
+        for number in range(2):
+            episode(env, number)
     done.set()
-    return median(seconds), max(peaks)
+    return max(peaks)
 
 
 def main() -> None:
@@ -58,12 +73,11 @@ def main() -> None:
             for cards in CARDS, CARDS * TIMES:
                 (file := Path(scratch, "page.html")).write_text(page(cards))
                 sets.append(Path(scratch, f"{kind}-{cards}"))
-                build_task_set([file], sets[-1], Plan(Recipe(2, kind=kind)), lambda page: None)
+                build_task_set([file], sets[-1], Plan(Recipe(TURNS, kind=kind)), lambda page: None)
             for reward in "paper", "guarded":
                 with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
-                    (time1, memory1), (time10, memory10) = (
-                        fresh.apply(measure, (each, kind, reward)) for each in sets
-                    )
+                    memory1, memory10 = (fresh.apply(peak_megabytes, (each, kind, reward)) for each in sets)
+                time1, time10 = step_seconds(sets, kind, reward)
                 worst = max(worst, time10 / time1, memory10 / memory1)
                 print(
                     f"{kind}, {reward}: {1000 * time1:.0f} to {1000 * time10:.0f} ms ({time10 / time1:.1f}x),"

@@ -19,7 +19,7 @@ import psutil
 
 from web2code_gym.workspace.blocks import format_block
 
-SCRIPTS, WINDOWS, MOST_GROWTH, HANG_SECONDS, SECONDS_BETWEEN_KILLS = 100, 10, 0.1, 120, 30
+SCRIPTS, WINDOWS, MOST_GROWTH, HANG_SECONDS, SECONDS_BETWEEN_KILLS = 200, 10, 0.1, 120, 30
 ORDINARY = {
     "nothing": "",
     "recoloured": "<style>p, td, a { color: #c03 !important }</style>",
@@ -54,7 +54,7 @@ class Script(NamedTuple):
 
 def draw_scripts(tasks: int, rng: Random) -> list[Script]:
     def turn() -> tuple[bool, str]:
-        return rng.random() < 0.5, rng.choice(list(HOSTILE if rng.random() < 0.1 else ORDINARY))
+        return rng.random() < 0.5, rng.choice(list(HOSTILE if rng.random() < 0.03 else ORDINARY))
 
     scripts = [Script(number % tasks, (turn(), turn(), turn())) for number in range(SCRIPTS)]
     return scripts + [Script(0, ((True, "nothing"), (False, name), turn())) for name in (*HOSTILE, "hanging")]
@@ -101,7 +101,7 @@ def resident_megabytes() -> tuple[float, float]:
 
 def main() -> None:
     total, rng, done = int([*sys.argv[2:], 20_000][0]), Random(0), threading.Event()
-    killed, seen, wrong, outcomes, slowest = [], set(), 0, Counter(), 0.0
+    killed, seen, wrong, hostile, outcomes, slowest = [], set(), 0, 0, Counter(), 0.0
     windows: list[list[tuple[float, float]]] = [[] for _ in range(WINDOWS)]
     with gymnasium.make("web2code_gym:MTWeb2Code-micro-v0", tasks=sys.argv[1], reward="guarded") as env:
         right = {script: play(env, script, 0) for script in draw_scripts(env.unwrapped.num_tasks, rng)}
@@ -120,6 +120,7 @@ def main() -> None:
                 wrong += 1
                 print(f"episode {episode}, {script}: {steps} instead of {right[script]}", flush=True)
             outcomes.update("applied" if applied else "refused" for _, applied, _ in steps)
+            hostile += sum(name not in ORDINARY for _, name in script.turns[: len(steps)])
             slowest = max(slowest, *(seconds for _, _, seconds in steps))
             window.append(resident_megabytes())
             print(outcomes.total(), end="\r", file=sys.stderr)
@@ -128,8 +129,8 @@ def main() -> None:
     psutil.wait_procs(seen, timeout=5)
     left, drifts = sum(map(is_alive, seen)), []
     print(
-        f"{dict(outcomes)}, {len(killed)} kills, {wrong} wrong episodes, slowest step {slowest:.1f} s,"
-        f" {left} processes left"
+        f"{dict(outcomes)}, {hostile} hostile, {len(killed)} kills, {wrong} wrong episodes,"
+        f" slowest step {slowest:.1f} s, {left} processes left"
     )
     for at, name in enumerate(("with its browser", "Python alone")):
         means = [fmean(sample[at] for sample in window) for window in windows]

@@ -99,6 +99,9 @@ class Snapshot:
     def pixels(self) -> Pixels:
         return decode_png(self.recording.png) if self.decoded is None else self.decoded
 
+    def release_pixels(self) -> None:
+        vars(self).pop("pixels", None)
+
     def paint(self) -> Paint:
         return self.painted or read_paint(orjson.loads(self.recording.dom))
 
@@ -110,8 +113,9 @@ class Snapshot:
 
     def crop(self, box: Box) -> Pixels:
         """The pixels under `box`, white where it leaves the page."""
-        out = np.full((box.height, box.width, 3), 255, np.uint8)
-        part = box.overlap(self.page)
+        out, part = np.empty((box.height, box.width, 3), np.uint8), box.overlap(self.page)
+        if part != box:
+            out[:] = 255
         if part.area:
             rows = slice(part.y - box.y, part.bottom - box.y)
             columns = slice(part.x - box.x, part.right - box.x)

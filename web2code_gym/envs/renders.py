@@ -13,20 +13,18 @@ from web2code_gym.workspace import Workspace
 # A turn's target and its corrupted page, and the policy's first, last, new and mended pages.
 _PAGES = 6
 _PAGES_OF_A_STEP = 4
-# Six pages of ordinary height. Taller ones are decoded again when they are needed.
+# Six pages of ordinary height. Taller ones are decoded again after each render.
 _DECODED_BYTES = 50_000_000
 _MOST_EPISODES_DECODED = 8
-
-
-def _room(snapshot: Snapshot) -> int:
-    return min(_DECODED_BYTES, max(3 * snapshot.page.area, _DECODED_BYTES // _PAGES))
 
 
 class Renders:
     def __init__(self, browser: Browser, episodes: int, *, paint: bool) -> None:
         self._browser, self._paint = browser, paint
+        room = _DECODED_BYTES * min(episodes, _MOST_EPISODES_DECODED)
+        # However tall, the pages of one turn never push each other out.
         self._decoded: LRUCache[str, Snapshot] = LRUCache(
-            _DECODED_BYTES * min(episodes, _MOST_EPISODES_DECODED), _room
+            room, lambda each: min(room // _PAGES, max(3 * each.page.area, _DECODED_BYTES // _PAGES))
         )
         self._own: LRUCache[str, Recording] = LRUCache(_PAGES * episodes)
         self._refused: LRUCache[str, str] = LRUCache(_PAGES * episodes)
@@ -63,9 +61,11 @@ class Renders:
         # A page that hangs takes half a minute to refuse, and a group may send it many times.
         if page.digest in self._refused:
             raise PageError(self._refused[page.digest])
-        # Chromium's peak comes now, and pages this tall would push each other out during the step anyway.
-        if any(_PAGES_OF_A_STEP * _room(each) > self._decoded.maxsize for each in self._decoded.values()):
-            self._decoded.clear()
+        # Chromium's peak comes now, so tall pictures make way.
+        held = [*self._decoded.values()]
+        if any(_PAGES_OF_A_STEP * 3 * each.page.area > self._decoded.maxsize for each in held):
+            for each in held:
+                each.release_pixels()
             soon = ()
         try:
             return self._browser.render(page, paint=self._paint, meanwhile=lambda: self._decode(soon))
