@@ -17,9 +17,10 @@ def audit(*arguments):
     return CliRunner().invoke(app, ["audit", *map(str, arguments)], catch_exceptions=False)
 
 
-@pytest.mark.parametrize("kind", ["micro", "macro"])
-def test_the_guarded_reward_keeps_its_promises_on_test_pages(kind):
-    result = audit("--kind", kind, "--episodes", 1, "--seed", 1, "--json")
+# Seeds whose task gives every cheat a move.
+@pytest.mark.parametrize(("kind", "seed"), [("micro", 4), ("macro", 1)])
+def test_the_guarded_reward_keeps_its_promises_on_test_pages(kind, seed):
+    result = audit("--kind", kind, "--episodes", 1, "--seed", seed, "--json")
     found = json.loads(result.stdout)[kind]
     assert [each for each in found["promises"] if not each["passed"]] == []
     assert result.exit_code == 0 and len(found["promises"]) == 7
