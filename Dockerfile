@@ -5,7 +5,7 @@ ENV PATH=/opt/web2code/.venv/bin:/usr/local/bin:/usr/bin:/usr/sbin
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates make python3-venv \
     && rm -rf /var/lib/apt/lists/* && useradd --create-home --uid 1000 web2code
 WORKDIR /opt/web2code
-COPY Makefile pyproject.toml constraints.txt constraints-openenv.txt README.md LICENSE ./
+COPY Makefile pyproject.toml constraints.txt constraints-gpu.txt constraints-openenv.txt README.md LICENSE ./
 COPY configs configs
 COPY web2code_gym web2code_gym
 
@@ -14,8 +14,8 @@ FROM base AS gpu
 RUN apt-get update && apt-get install -y --no-install-recommends g++ python3-dev && rm -rf /var/lib/apt/lists/*
 ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
 ARG EXTRAS=ray,trl,vllm
-# vLLM pins other versions than the tests run on.
-RUN make install EXTRAS=$EXTRAS PINS= && rm -rf /var/lib/apt/lists/*
+ARG PINS=constraints-gpu.txt
+RUN make install EXTRAS=$EXTRAS PINS=$PINS && rm -rf /var/lib/apt/lists/*
 USER web2code
 WORKDIR /home/web2code
 ENTRYPOINT ["web2code"]

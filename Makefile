@@ -43,12 +43,17 @@ tools: $(INSTALLED)
 
 # For use rather than development, as in the Dockerfile: make install EXTRAS=ray,trl
 install: | $(BIN)/pip
-	$(BIN)/python -m pip install $(if $(PINS),--constraint $(PINS)) ".$(if $(EXTRAS),[$(EXTRAS)])"
+	$(BIN)/python -m pip install --constraint $(PINS) ".$(if $(EXTRAS),[$(EXTRAS)])"
 	$(BIN)/web2code doctor --fix
 
 constraints:
 	$(call pin,constraints.txt,".[$(TESTED)]" "$$(grep ^torch== constraints.txt)")
 	$(call pin,constraints-openenv.txt,$(FOR_OPENENV) "$$(grep ^numba== constraints.txt)")
+	build/constraints/bin/python $(PIP_INSTALL) uv
+	sed -n 1p constraints-gpu.txt > build/constraints-gpu.txt
+	build/constraints/bin/uv pip compile --quiet --no-header --no-annotate --extra ray --extra trl --extra vllm \
+		--python-version 3.11 --python-platform x86_64-manylinux_2_36 pyproject.toml >> build/constraints-gpu.txt
+	mv build/constraints-gpu.txt constraints-gpu.txt
 
 define pin
 	$(PYTHON) -m venv --clear build/constraints
