@@ -13,3 +13,6 @@ def test_tall_pages_keep_their_layouts_and_give_up_their_pixels_for_a_render(bro
     assert pixels() is None
     assert all(renders.true(page) is each for page, each in zip(true, held, strict=True))
     assert held[0].pixels.min() < 128
+    pixels = weakref.ref(held[0].pixels)
+    renders.done_with(true[0])
+    assert pixels() is None

@@ -81,6 +81,7 @@ class Referee:
         """What follows a judged attempt: another one, a later turn, or None at the end."""
         if state.attempt < self._settings.attempts and not self._is_exact(state):
             return state
+        self.renders.done_with(state.broken)
         return self._next_turn(state, state.current if self._settings.history == "chained" else None)
 
     def observe(self, state: State, feedback: str) -> Observation:

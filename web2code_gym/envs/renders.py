@@ -57,13 +57,19 @@ class Renders:
             self._decoded[page.digest], self._own[page.digest] = snapshot, snapshot.recording
         return self._decoded[page.digest]
 
+    def done_with(self, page: Workspace) -> None:
+        if (snapshot := self._decoded.get(page.digest)) and self._is_tall(snapshot):
+            snapshot.release_pixels()
+
+    def _is_tall(self, snapshot: Snapshot) -> bool:
+        return _PAGES_OF_A_STEP * 3 * snapshot.page.area > self._decoded.maxsize
+
     def _render(self, page: Workspace, soon: Sequence[Workspace]) -> Snapshot:
         # A page that hangs takes half a minute to refuse, and a group may send it many times.
         if page.digest in self._refused:
             raise PageError(self._refused[page.digest])
         # Chromium's peak comes now, so tall pictures make way.
-        held = [*self._decoded.values()]
-        if any(_PAGES_OF_A_STEP * 3 * each.page.area > self._decoded.maxsize for each in held):
+        if any(map(self._is_tall, held := [*self._decoded.values()])):
             for each in held:
                 each.release_pixels()
             soon = ()
