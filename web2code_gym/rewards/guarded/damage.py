@@ -63,7 +63,7 @@ def usurpers(items: Items, members: Flags, harmed: Flags, start: Comparison, out
     victims = harmed & texts & ~members & (start.right - output.right > _MOSTLY)
     was, now = (each.alignment.items.rect[each.alignment.partner] for each in (start, output))
     # Lines that only touch are not in each other's place.
-    taken = gained.copy()
+    taken: Flags = gained.copy()
     taken[gained] = _overlaps(now[gained] + [1, 3, -1, -3], was[victims]).any(axis=1)
     # The wrong words can pass for a twin that was overwritten, but they still stand where they stood.
     old, new = start.alignment, output.alignment
