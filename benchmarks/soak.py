@@ -80,7 +80,8 @@ def kill_at_random(done: threading.Event, killed: list[psutil.Process], seen: se
     while not done.wait(rng.expovariate(1 / SECONDS_BETWEEN_KILLS)):
         seen.update(family := psutil.Process().children(recursive=True))
         with suppress(psutil.NoSuchProcess, IndexError):
-            (victim := rng.choice(family)).kill()
+            # Debian starts Chromium from a shell, whose death would leave it running and out of our sight.
+            (victim := rng.choice([each for each in family if "chrom" in each.exe()])).kill()
             killed.append(victim)
 
 
@@ -90,13 +91,14 @@ def is_alive(process: psutil.Process) -> bool:
     return False
 
 
-def resident_megabytes() -> tuple[float, float]:
-    """With the browser and without. RSS, since PSS moves whenever another Chromium starts on the machine."""
-    own = everything = psutil.Process().memory_info().rss
-    for process in psutil.Process().children(recursive=True):
+def anonymous_megabytes() -> tuple[float, float]:
+    """With the browser and without. Pages of files are left out: the system takes those back at will."""
+    sizes = []
+    for process in psutil.Process(), *psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            everything += process.memory_info().rss
-    return everything / 1e6, own / 1e6
+            memory = process.memory_info()
+            sizes.append((memory.rss - memory.shared) / 1e6)
+    return sum(sizes), sizes[0]
 
 
 def main() -> None:
@@ -122,8 +124,8 @@ def main() -> None:
             outcomes.update("applied" if applied else "refused" for _, applied, _ in steps)
             hostile += sum(name not in ORDINARY for _, name in script.turns[: len(steps)])
             slowest = max(slowest, *(seconds for _, _, seconds in steps))
-            window.append(resident_megabytes())
-            print(outcomes.total(), end="\r", file=sys.stderr)
+            window.append(anonymous_megabytes())
+            print(f"{outcomes.total()} steps, {len(killed)} kills", end="\r", file=sys.stderr)
         done.set()
         seen.update(psutil.Process().children(recursive=True))
     psutil.wait_procs(seen, timeout=5)

@@ -9,7 +9,7 @@ def test_tall_pages_keep_their_layouts_and_give_up_their_pixels_for_a_render(bro
     renders = Renders(browser, 1, paint=False)
     held = [renders.true(page) for page in true]
     pixels = weakref.ref(held[0].pixels)
-    renders.own(own)
+    renders.own(own, soon=true)
     assert pixels() is None
     assert all(renders.true(page) is each for page, each in zip(true, held, strict=True))
     assert held[0].pixels.min() < 128

@@ -118,7 +118,8 @@ def test_two_workers_do_too_while_a_browser_a_worker_and_the_driver_are_killed(
     arguments = evaluation(shop_tasks, tmp_path, "--workers", 2)
     with started(arguments) as driver:
         wait_for(driver, tmp_path, 1)
-        named(driver, "--remote-debugging-pipe")[0].kill()
+        # The first of them may be only the shell that starts Chromium.
+        os.killpg(os.getpgid(named(driver, "--remote-debugging-pipe")[0].pid), signal.SIGKILL)
         wait_for(driver, tmp_path, 3)
         named(driver, WORKER)[0].kill()
         wait_for(driver, tmp_path, 9)

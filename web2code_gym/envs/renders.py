@@ -69,8 +69,10 @@ class Renders:
         if page.digest in self._refused:
             raise PageError(self._refused[page.digest])
         # Chromium's peak comes now, so tall pictures make way.
-        if any(map(self._is_tall, held := [*self._decoded.values()])):
-            for each in held:
+        if any(map(self._is_tall, self._decoded.values())):
+            for digest in self._decoded.keys() - {each.digest for each in soon}:
+                del self._decoded[digest]
+            for each in [*self._decoded.values()]:
                 each.release_pixels()
             soon = ()
         try:
