@@ -19,7 +19,8 @@ import psutil
 
 from web2code_gym.workspace.blocks import format_block
 
-SCRIPTS, WINDOWS, MOST_GROWTH, HANG_SECONDS, SECONDS_BETWEEN_KILLS = 200, 10, 0.1, 120, 30
+SCRIPTS, HOSTILE_SHARE, SECONDS_BETWEEN_KILLS = 200, 0.1, 30
+WINDOWS, MOST_GROWTH, HANG_SECONDS = 10, 0.1, 120
 ORDINARY = {
     "nothing": "",
     "recoloured": "<style>p, td, a { color: #c03 !important }</style>",
@@ -54,7 +55,7 @@ class Script(NamedTuple):
 
 def draw_scripts(tasks: int, rng: Random) -> list[Script]:
     def turn() -> tuple[bool, str]:
-        return rng.random() < 0.5, rng.choice(list(HOSTILE if rng.random() < 0.03 else ORDINARY))
+        return rng.random() < 0.5, rng.choice(list(HOSTILE if rng.random() < HOSTILE_SHARE else ORDINARY))
 
     scripts = [Script(number % tasks, (turn(), turn(), turn())) for number in range(SCRIPTS)]
     return scripts + [Script(0, ((True, "nothing"), (False, name), turn())) for name in (*HOSTILE, "hanging")]
@@ -125,7 +126,8 @@ def main() -> None:
             hostile += sum(name not in ORDINARY for _, name in script.turns[: len(steps)])
             slowest = max(slowest, *(seconds for _, _, seconds in steps))
             window.append(anonymous_megabytes())
-            print(f"{outcomes.total()} steps, {len(killed)} kills", end="\r", file=sys.stderr)
+            progress = f"{outcomes.total()} steps, {len(killed)} kills, {window[-1][0]:.0f} MB"
+            print(progress, end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr)
         done.set()
         seen.update(psutil.Process().children(recursive=True))
     psutil.wait_procs(seen, timeout=5)

@@ -16,7 +16,7 @@ import pytest
 
 from web2code_gym.browser import Browser, launch
 from web2code_gym.browser import browser as browser_module
-from web2code_gym.browser.devtools import PageFailure
+from web2code_gym.browser.devtools import RendererCrash
 from web2code_gym.browser.locate import SETTING
 from web2code_gym.browser.tab import Tab
 from web2code_gym.errors import BrowserError, PageError
@@ -112,11 +112,29 @@ def test_a_page_that_hangs_is_blamed_and_the_next_one_renders():
 
 def test_a_page_is_not_blamed_where_every_page_fails(monkeypatch):
     def crash(tab):
-        raise PageFailure("crashed the browser's renderer")
+        raise RendererCrash
 
     monkeypatch.setattr(Tab, "settle", crash)
     with Browser() as browser, pytest.raises(BrowserError, match="crashed"):
         shade(browser, 7)
+
+
+@pytest.mark.parametrize("kills", [3, 4])
+def test_a_page_is_blamed_only_when_its_renderer_dies_a_fourth_time(kills):
+    left = [True] * kills
+
+    def kill_renderers():
+        if left and left.pop():
+            for process in family(browser._running[0].connection.pid):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    if "--type=renderer" in " ".join(process.cmdline()):
+                        process.kill()
+            browser._running[0].connection.wait_until(lambda: False)
+
+    blamed = pytest.raises(PageError, match="crashed") if kills == 4 else contextlib.nullcontext()
+    with Browser() as browser, blamed:
+        browser.render(Workspace.of_page("a"), meanwhile=kill_renderers)
+    assert not left
 
 
 def test_a_frozen_browser_is_replaced():

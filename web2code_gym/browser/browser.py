@@ -20,8 +20,7 @@ from web2code_gym.workspace import ENTRY, Workspace
 T = TypeVar("T")
 
 RENDER_SECONDS = 15.0
-_TRIES = 5
-_PAGE_FAILURES_TO_BLAME = 2
+_TRIES = 7
 # Bounds what a long-lived renderer can pile up in its caches.
 _CALLS_PER_BROWSER = 1000
 SITES_PER_TAB = 12
@@ -148,24 +147,24 @@ class Browser:
 
     def _run(self, job: Callable[[Chromium, Tab], T]) -> T:
         with self._own_lock():
-            page_failures: list[PageFailure] = []
+            evidence, charge = 0.0, ""
             for _ in range(_TRIES):
                 started = False
                 try:
                     chromium, tab = self._start()
                     started = True
-                    if len(page_failures) >= _PAGE_FAILURES_TO_BLAME:
+                    if evidence >= 1:
                         # On a machine that has run out of memory, say, every page would fail.
                         chromium.connection.deadline = time.monotonic() + RENDER_SECONDS
                         self._show(tab, _PLAINEST_PAGE).screenshot()
-                        raise PageError(f"The page {page_failures[_PAGE_FAILURES_TO_BLAME - 1]}.")
+                        raise PageError(f"The page {charge}.")
                     chromium.connection.deadline = time.monotonic() + self._seconds
                     return job(chromium, tab)
                 except BrowserFailure as failure:
                     self._stop()
                     reason = str(failure)
-                    if started and isinstance(failure, PageFailure):
-                        page_failures.append(failure)
+                    if started and isinstance(failure, PageFailure) and evidence < 1:
+                        evidence, charge = evidence + failure.evidence, reason
                 except PageError:
                     raise
                 except BaseException:

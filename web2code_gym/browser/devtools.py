@@ -32,6 +32,18 @@ class BrowserFailure(Exception):
 class PageFailure(BrowserFailure):
     """A failure that a page can cause. The message completes "The page ..."."""
 
+    evidence = 0.5
+    """A page is blamed once its failures add up to 1."""
+
+
+class RendererCrash(PageFailure):
+    """Weak evidence, since a renderer that is killed from outside looks the same."""
+
+    evidence = 0.25
+
+    def __init__(self) -> None:
+        super().__init__("crashed the browser's renderer")
+
 
 class CommandRefused(PageFailure):
     """Chromium answered with an error, as it does for a document that has gone."""

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urlsplit
 import orjson
 import pybase64
 
-from web2code_gym.browser.devtools import BrowserFailure, Json, PageFailure
+from web2code_gym.browser.devtools import BrowserFailure, Json, RendererCrash
 from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.paint import STYLES, read_paint
 from web2code_gym.browser.png import Pixels, decode_png, png_size
@@ -242,7 +242,7 @@ class Tab:
             case "Page.loadEventFired" if self._entry is None:
                 self._loaded = True
             case "Inspector.targetCrashed":
-                raise PageFailure("crashed the browser's renderer")
+                raise RendererCrash
 
     def _answer(self, event: Json) -> None:
         request = {"requestId": event["requestId"]}

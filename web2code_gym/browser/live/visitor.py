@@ -16,7 +16,7 @@ from web2code_gym.errors import BrowserError, PageError
 from web2code_gym.sandbox.watchdog import Watchdog, resident_bytes
 
 T = TypeVar("T")
-_TRIES = 4
+_TRIES = 6
 _VISITS_PER_BROWSER = 200
 _MOST_MEGABYTES = 2048
 
@@ -27,7 +27,7 @@ class Visitor:
     def __init__(self) -> None:
         self._chromium: Chromium | None = None
         self._visits = 0
-        self._doubts = False
+        self._evidence = 1.0
 
     def __reduce__(self) -> tuple[type["Visitor"], tuple[()]]:
         return Visitor, ()
@@ -44,15 +44,15 @@ class Visitor:
         self._chromium, self._visits = None, 0
 
     def retried(self, job: Callable[[], T]) -> T:
-        """Starts `job` again if the browser fails. A page is blamed for a crash or a hang the second time."""
-        self._doubts = True
+        """Starts `job` again if the browser fails. Elsewhere, a page is blamed for its first failure."""
+        self._evidence = 0.0
         try:
             for _ in range(_TRIES - 1):
                 with suppress(BrowserError):
                     return job()
             return job()
         finally:
-            self._doubts = False
+            self._evidence = 1.0
 
     @contextmanager
     def visit(self, proxy: str, viewport: Viewport, path: str = "/") -> Iterator[User]:
@@ -69,10 +69,12 @@ class Visitor:
             window.close()
         except BrowserFailure as failure:
             self.close()
-            if watchdog and (watchdog.reason or isinstance(failure, PageFailure)):
-                if watchdog.reason or not self._doubts:
-                    raise PageError(f"The page {watchdog.reason or failure}.") from None
-                self._doubts = False
+            if watchdog and watchdog.reason:
+                raise PageError(f"The page {watchdog.reason}.") from None
+            if watchdog and isinstance(failure, PageFailure):
+                self._evidence += failure.evidence
+                if self._evidence >= 1:
+                    raise PageError(f"The page {failure}.") from None
             raise BrowserError(f"Chromium failed; try `web2code doctor`. {failure}") from None
         except BaseException:
             self.close()

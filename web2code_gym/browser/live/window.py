@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 import pybase64
 
-from web2code_gym.browser.devtools import CommandRefused, Connection, Json, PageFailure
+from web2code_gym.browser.devtools import CommandRefused, Connection, Json, RendererCrash
 from web2code_gym.browser.png import Pixels, decode_png
 from web2code_gym.browser.tab import AWAITED, SAME_EVERYWHERE
 from web2code_gym.limits import MAX_ELEMENTS, MAX_PAGE_HEIGHT
@@ -203,4 +203,4 @@ class Window:
             case "Log.entryAdded" if event["entry"]["level"] == "error":
                 self._note(f"{event['entry']['text']} {event['entry'].get('url', '')}")
             case "Inspector.targetCrashed":
-                raise PageFailure("crashed the browser's renderer")
+                raise RendererCrash
