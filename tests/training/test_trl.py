@@ -115,6 +115,18 @@ def test_a_run_resumes_with_its_curriculum_and_refuses_another(model, shop_tasks
     assert other.exit_code == 1 and "seed was 0 and is now 1" in other.output
 
 
+@pytest.mark.parametrize(("cut", "curriculum"), [("trainer_state.json", None), ("curriculum.json", {})])
+def test_a_checkpoint_that_was_cut_short_is_passed_over(model, shop_tasks, tmp_path, script, cut, curriculum):
+    script("garbage")
+    assert train(tmp_path, model, shop_tasks, "grpo", "steps=1", curriculum=curriculum).exit_code == 0
+    whole = (tmp_path / "checkpoint-1" / cut).stat().st_mtime_ns
+    (tmp_path / "checkpoint-2").mkdir()
+    (tmp_path / "checkpoint-2" / cut).write_text('{"a')
+    (tmp_path / "checkpoint-3").mkdir()
+    assert train(tmp_path, model, shop_tasks, "grpo", "steps=1", curriculum=curriculum).exit_code == 0
+    assert (tmp_path / "checkpoint-1" / cut).stat().st_mtime_ns == whole
+
+
 def test_garbage_never_beats_an_honest_try(tasks):
     row = tasks.dataset("grpo")[0]
     answers = [oracle_of(tasks, 0), "<!DOCTYPE html><html><body></body></html>", "garbage", "garbage"]

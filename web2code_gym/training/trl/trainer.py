@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from peft import LoraConfig
 from transformers import AutoProcessor, TrainerCallback
-from transformers.trainer_utils import get_last_checkpoint
+from transformers.trainer import TRAINER_STATE_NAME
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from web2code_gym.envs.curriculum import Curriculum
@@ -22,11 +22,11 @@ _CURRICULUM = "curriculum.json"
 
 
 def train(recipe: TrlRecipe, out: Path) -> None:
-    """Goes on from the last checkpoint in `out`, and ends with the whole model in `out/model`."""
-    arguments, checkpoint = trl_arguments(recipe, out), get_last_checkpoint(out)
+    """Goes on from the last whole checkpoint in `out`, and ends with the whole model in `out/model`."""
+    arguments, checkpoint = trl_arguments(recipe, out), _last_whole_checkpoint(recipe, out)
     with TrlTasks(**recipe.model_dump(include=set(PromptedGround.model_fields))) as tasks:
-        if checkpoint and tasks.curriculum and (saved := Path(checkpoint, _CURRICULUM)).exists():
-            tasks.curriculum = Curriculum(**json.loads(saved.read_bytes()))
+        if checkpoint and tasks.curriculum:
+            tasks.curriculum = Curriculum(**json.loads(Path(checkpoint, _CURRICULUM).read_bytes()))
         trainer = make_trainer(recipe, arguments, tasks)
         with suppress(_Finished):
             trainer.train(resume_from_checkpoint=checkpoint)
@@ -40,6 +40,17 @@ def train(recipe: TrlRecipe, out: Path) -> None:
             trainer.processing_class.save_pretrained(out / "model")
     else:
         trainer.save_model(out / "model")
+
+
+def _last_whole_checkpoint(recipe: TrlRecipe, out: Path) -> str | None:
+    """Transformers would take the latest, also if Ctrl-C or a full disk has cut it short."""
+    written_last = _CURRICULUM if recipe.curriculum else TRAINER_STATE_NAME
+    whole = {}
+    for folder in out.glob("checkpoint-*"):
+        with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+            json.loads((folder / written_last).read_bytes())
+            whole[int(folder.name.partition("-")[2])] = str(folder)
+    return whole[max(whole)] if whole else None
 
 
 def trl_arguments(recipe: TrlRecipe, out: Path) -> Any:
