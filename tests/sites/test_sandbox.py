@@ -7,8 +7,10 @@ import psutil
 import pytest
 from sites.small import PAGES, SERVE, record
 
-from web2code_gym import SandboxError
+from web2code_gym import BrowserError, SandboxError
+from web2code_gym.browser.devtools import RendererCrash
 from web2code_gym.browser.live import User
+from web2code_gym.browser.live.window import Window
 from web2code_gym.sandbox import Sandbox, bubblewrap, deployed, run_command
 from web2code_gym.sandbox.gateways import outward
 from web2code_gym.workspace import Workspace
@@ -179,3 +181,18 @@ def test_a_killed_browser_is_not_held_against_the_site(verifier, monkeypatch, vi
     monkeypatch.setattr(User, "click", click_after_a_kill)
     [case] = record(verifier, PAGES, (['Click "Prices"'], ['"Sencha costs" is visible'])).cases
     assert killed and case.verdict == "pass"
+
+
+@pytest.mark.parametrize("machine_works", [True, False])
+def test_a_site_is_blamed_for_crashes_only_where_a_blank_page_shows(verifier, monkeypatch, machine_works):
+    def crash(*_):
+        raise RendererCrash
+
+    monkeypatch.setattr(User, "open", crash)
+    if machine_works:
+        [case] = record(verifier, PAGES, ([], ['"Prices" is visible'])).cases
+        assert case.verdict == "blocked" and "crashed" in case.reason
+    else:
+        monkeypatch.setattr(Window, "capture", crash)
+        with pytest.raises(BrowserError, match="crashed"):
+            record(verifier, PAGES, ([], ['"Prices" is visible']))

@@ -73,7 +73,7 @@ class Visitor:
                 raise PageError(f"The page {watchdog.reason}.") from None
             if watchdog and isinstance(failure, PageFailure):
                 self._evidence += failure.evidence
-                if self._evidence >= 1:
+                if self._evidence >= 1 and self._shows_a_blank_page(proxy):
                     raise PageError(f"The page {failure}.") from None
             raise BrowserError(f"Chromium failed; try `web2code doctor`. {failure}") from None
         except BaseException:
@@ -82,6 +82,17 @@ class Visitor:
         finally:
             if watchdog:
                 watchdog.stop()
+
+    def _shows_a_blank_page(self, proxy: str) -> bool:
+        """On a machine that has run out of memory, say, every page would fail."""
+        try:
+            window = Window(self._running().connection, proxy, Viewport())
+            window.capture()
+            window.close()
+        except BrowserFailure:
+            self.close()
+            return False
+        return True
 
     def _running(self) -> Chromium:
         if self._visits >= _VISITS_PER_BROWSER or not (self._chromium and self._chromium.connection.open):
