@@ -1,6 +1,7 @@
 """The wrapper that turns the verifier's verdict into the reward."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import gymnasium
@@ -41,7 +42,10 @@ class VerifierReward(
         if isinstance(actions, str):
             raise TypeError("score() takes a list of actions, not one action.")
         workshop = self._inner.workshop
-        return [pay(workshop, self._settings, state, workshop.step(state, each)).reward for each in actions]
+        paid_for = cache(
+            lambda action: pay(workshop, self._settings, state, workshop.step(state, action)).reward
+        )
+        return list(map(paid_for, actions))
 
 
 def make(level: Level, **arguments: Any) -> VerifierReward:
