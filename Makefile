@@ -47,19 +47,20 @@ install: | $(BIN)/pip
 	$(BIN)/web2code doctor --fix
 
 constraints:
-	$(call pin,constraints.txt,".[$(TESTED)]" "$$(grep ^torch== constraints.txt)")
-	$(call pin,constraints-openenv.txt,$(FOR_OPENENV) "$$(grep ^numba== constraints.txt)")
-	build/constraints/bin/python $(PIP_INSTALL) uv
-	sed -n 1p constraints-gpu.txt > build/constraints-gpu.txt
-	build/constraints/bin/uv pip compile --quiet --no-header --no-annotate --extra ray --extra trl --extra vllm \
-		--python-version 3.11 --python-platform x86_64-manylinux_2_36 pyproject.toml >> build/constraints-gpu.txt
-	mv build/constraints-gpu.txt constraints-gpu.txt
+	$(call pin,constraints.txt,-e ".[$(TESTED)]" "$$(grep ^torch== constraints.txt)",$(FREEZE))
+	$(call pin,constraints-openenv.txt,-e $(FOR_OPENENV) "$$(grep ^numba== constraints.txt)",$(FREEZE))
+	$(call pin,constraints-gpu.txt,uv,$(RESOLVE_FOR_GPU))
 
+FREEZE = pip freeze --exclude-editable | sed 's/+cpu$$//'
+RESOLVE_FOR_GPU = uv pip compile --quiet --no-header --no-annotate --extra ray --extra trl --extra vllm \
+	--python-version 3.11 --python-platform x86_64-manylinux_2_36 pyproject.toml
+
+# The file, what to install first, and the module that lists the versions.
 define pin
 	$(PYTHON) -m venv --clear build/constraints
-	build/constraints/bin/python $(PIP_INSTALL) --editable $(2)
+	build/constraints/bin/python $(PIP_INSTALL) $(2)
 	sed -n 1p $(1) > build/$(1)
-	build/constraints/bin/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' >> build/$(1)
+	build/constraints/bin/python -m $(3) >> build/$(1)
 	mv build/$(1) $(1)
 endef
 

@@ -2,7 +2,8 @@
 
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from random import Random
 
 import gymnasium
@@ -22,15 +23,23 @@ def megabytes() -> tuple[float, float]:
     return pss / 1e6, rss / 1e6
 
 
-def main() -> None:
-    samples, done, rng = [], threading.Event(), Random(0)
+@contextmanager
+def sampling() -> Iterator[list[tuple[float, float]]]:
+    """A list that grows by ten samples of `megabytes` a second."""
+    samples, done = [], threading.Event()
 
     def watch() -> None:
         while not done.wait(0.1):
             samples.append(megabytes())
 
     threading.Thread(target=watch, daemon=True).start()
-    with gymnasium.make("web2code_gym:MTWeb2Code-micro-v0", tasks=sys.argv[1]) as env:
+    yield samples
+    done.set()
+
+
+def main() -> None:
+    rng = Random(0)
+    with sampling() as samples, gymnasium.make("web2code_gym:MTWeb2Code-micro-v0", tasks=sys.argv[1]) as env:
         for number in range(PASSES):
             for task in range(env.unwrapped.num_tasks):
                 env.reset(options={"task": task})
@@ -42,7 +51,6 @@ def main() -> None:
                     assert info["applied"]
             pss, rss = map(max, zip(*samples, strict=True))
             print(f"peak after pass {number + 1}: {pss:.0f} MB PSS ({rss:.0f} MB summed RSS)")
-    done.set()
     sys.exit(0 if pss < TARGET_MB else f"Above the target of {TARGET_MB} MB.")
 
 

@@ -3,14 +3,13 @@
 import multiprocessing
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 from statistics import median
 
 import gymnasium
 
-from benchmarks.memory import megabytes
+from benchmarks.memory import sampling
 from web2code_gym.corruption.drawing import Recipe
 from web2code_gym.tools.build import Plan, build_task_set
 from web2code_gym.workspace.blocks import format_block
@@ -51,18 +50,10 @@ def step_seconds(sets: list[Path], kind: str, reward: str) -> list[float]:
 
 
 def peak_megabytes(tasks: Path, kind: str, reward: str) -> float:
-    peaks, done = [], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.2):
-            peaks.append(megabytes()[0])
-
-    threading.Thread(target=watch, daemon=True).start()
-    with make(tasks, kind, reward) as env:
+    with sampling() as samples, make(tasks, kind, reward) as env:
         for number in range(2):
             episode(env, number)
-    done.set()
-    return max(peaks)
+    return max(pss for pss, _ in samples)
 
 
 def main() -> None:
