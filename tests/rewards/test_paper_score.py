@@ -40,6 +40,16 @@ def test_agrees_with_scikit_image(seed, height, width, marks, from_corrupted):
     assert paper_score(golden, corrupted, output) == pytest.approx(expected, abs=1e-5)
 
 
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.integers(0, 2**32), st.integers(0, 59), st.integers(1, 60))
+def test_a_band_of_the_corrupted_page_stands_for_all_of_it(seed, top, rows):
+    rng = np.random.default_rng(seed)
+    golden = scribble(rng, np.full((60, 50, 3), 250, np.uint8), 12)
+    corrupted, output, band = golden.copy(), scribble(rng, golden, 4), slice(top, top + rows)
+    corrupted[band] = scribble(rng, golden[band], 3)
+    assert paper_score(golden, corrupted[band], output, top=top) == paper_score(golden, corrupted, output)
+
+
 def test_an_exact_repair_scores_exactly_one():
     golden = np.random.default_rng(0).integers(0, 256, (50, 60, 3), np.uint8)
     assert paper_score(golden, golden[::-1], golden) == (1.0, 1.0, 1.0)

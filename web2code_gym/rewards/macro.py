@@ -7,6 +7,8 @@ from web2code_gym.rewards.paper import INBOX_WEIGHT, PaperScore, paper_score
 from web2code_gym.rewards.rubric import Judge, Region, Rubric
 
 _STRIDE = 4
+# Copies of this many rows reuse memory. Those of a tall page would each be faulted in afresh.
+_ROWS_AT_ONCE = 512
 
 
 def macro_score(target: Region, rebuilt: Region, judge: Judge) -> tuple[PaperScore, Rubric]:
@@ -22,19 +24,18 @@ def _preservation(target: Region, rebuilt: Region) -> float:
     """The micro score's `outbox`, with the region as the footprint and the flow below it moved into line."""
     golden, box, page = target.snapshot.pixels, target.box, target.snapshot.page
     output = rebuilt.snapshot.crop(page)
-    shifts = {0, rebuilt.box.bottom - box.bottom, rebuilt.snapshot.page.height - page.height}
+    shifts = sorted({rebuilt.box.bottom - box.bottom, rebuilt.snapshot.page.height - page.height} - {0})
     # A sidebar stays put while the column beside it flows, and a footer follows the longer of the two.
     for left, right in ((0, box.x), (box.x, box.right), (box.right, page.width)):
-        if left < right and len(shifts) > 1:
-            below = Box(left, box.y, right - left, page.height - box.y)
-            _align(
-                output[box.y :, left:right], golden[box.y :, left:right], rebuilt, below, sorted(shifts - {0})
-            )
-    region = np.s_[box.y : box.bottom, box.x : box.right]
-    output[region] = golden[region]
-    masked = golden.copy()
-    masked[region] ^= 1
-    return paper_score(golden, masked, output).outbox
+        for top in range(box.y, page.height, _ROWS_AT_ONCE) if left < right and shifts else ():
+            band = Box.between(left, top, right, min(page.height, top + _ROWS_AT_ONCE))
+            part = np.s_[top : band.bottom, left:right]
+            _align(output[part], golden[part], rebuilt, band, shifts)
+    rows, columns = slice(box.y, box.bottom), slice(box.x, box.right)
+    output[rows, columns] = golden[rows, columns]
+    masked = golden[rows].copy()
+    masked[:, columns] ^= 1
+    return paper_score(golden, masked, output, top=box.y).outbox
 
 
 def _align(output: Pixels, golden: Pixels, rebuilt: Region, band: Box, shifts: list[int]) -> None:

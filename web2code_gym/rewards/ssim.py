@@ -22,10 +22,11 @@ _Sums = NDArray[np.int32]
 
 @kernel
 def differences(
-    golden: Pixels, corrupted: Pixels, output: Pixels, height: int, tolerance: int
+    golden: Pixels, corrupted: Pixels, span: tuple[int, int], output: Pixels, height: int, tolerance: int
 ) -> tuple[int, float, float, int]:
     """Takes pictures as rows of RGB bytes, equally wide and white below their last row.
 
+    `corrupted` gives the rows of `span`, and equals `golden` elsewhere.
     Returns the footprint's size, the sum of 1 - SSIM inside it and outside it, and how many pixels outside
     it are more than `tolerance` off in some channel.
     """
@@ -40,12 +41,12 @@ def differences(
     for y in range(height):
         ours = _row(golden, y, white)
         first[y], last[y] = _changed_span(ours, _row(output, y, white))
-        start, stop = _changed_span(ours, _row(corrupted, y, white))
-        if start < stop:
-            touched[y] = True
-            footprint += _count_changed(
-                ours[3 * start : 3 * stop], _row(corrupted, y, white)[3 * start :], starts
-            )
+        if span[0] <= y < span[1]:
+            broken = _row(corrupted, y - span[0], white)
+            start, stop = _changed_span(ours, broken)
+            if start < stop:
+                touched[y] = True
+                footprint += _count_changed(ours[3 * start : 3 * stop], broken[3 * start :], starts)
 
     sums = np.empty((4, size + 6 * _REACH), np.int32)
     loss = np.empty(size, np.float32)
@@ -71,7 +72,7 @@ def differences(
                 _mirror_columns(sums, size)
                 _row_loss(sums, left, loss[: right - left])
                 ours = _row(golden, y, white)[left:right]
-                broken = _row(corrupted, y, white)[left:right] if touched[y] else ours
+                broken = _row(corrupted, y - span[0], white)[left:right] if touched[y] else ours
                 row = _tally(loss, ours, broken, _row(output, y, white)[left:right], starts, tolerance)
                 inside, outside, recoloured = inside + row[0], outside + row[1], recoloured + row[2]
             leaving = _mirror(y - _REACH, height)
