@@ -27,6 +27,7 @@ _FLAGS = (
     "--disable-checker-imaging",
     "--disable-threaded-animation",
     "--disable-partial-raster",
+    "--num-raster-threads=1",  # Several race to shrink a picture, and the first one's copy serves the rest.
     "--run-all-compositor-stages-before-draw",  # Or a busy machine captures tiles that are still blank.
     "--disable-site-isolation-trials",
     "--disable-back-forward-cache",

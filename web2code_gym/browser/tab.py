@@ -114,15 +114,19 @@ class Tab:
         if error := self._call("Page.navigate", url=f"https://{self.host}/{quote(path)}").get("errorText"):
             raise BrowserFailure(f"Chromium did not open the page: {error}")
         self._wait_for_load()
+        # Chromium would keep earlier documents by the 100 MB.
         if self._rewrites >= _REWRITES_BETWEEN_SWEEPS:
-            self._sweep()
+            self._rewrites = 0
+            self._collect_garbage()
         # A world of our own, where the page's names and scripts can't shadow the DOM's.
         self._world = self._call("Page.createIsolatedWorld", frameId=self._frame)["executionContextId"]
         if self._scripts:
             self._run_scripts()
 
     def rewrite(self, html: str) -> None:
-        """Replaces the open document's content, which keeps its pictures and fonts decoded."""
+        """Replaces the open document's content, which keeps its files loaded."""
+        self._drop_decoded_pictures()
+        self._signal_memory_pressure("moderate")  # Chromium heeds only a change of level.
         if self._elements_dropped >= _ELEMENTS_BETWEEN_COLLECTIONS:
             self._collect_garbage()
         self._loaded = False
@@ -164,16 +168,19 @@ class Tab:
             dom = self._connection.result(listing)
             layout, painted, stored = read_layout(dom), read_paint(dom) if paint else None, orjson.dumps(dom)
             del dom
-        return Snapshot(None, layout, Recording(self._finish_capture(capture), stored), painted)
+        png = self._finish_capture(capture)
+        self._drop_decoded_pictures()  # Nothing says when that is done, so it gets a head start.
+        return Snapshot(None, layout, Recording(png, stored), painted)
 
     def screenshot(self) -> Pixels:
         return decode_png(self._finish_capture(self._start_capture()))
 
-    def _sweep(self) -> None:
-        """Frees earlier documents and their decoded pictures, which Chromium would keep by the 100 MB."""
-        self._rewrites = 0
-        self._collect_garbage()
-        self._connection.call("Memory.simulatePressureNotification", {"level": "critical"})
+    def _drop_decoded_pictures(self) -> None:
+        """Chromium shrinks a picture from any shrunken copy it has, so one page's would tint the next."""
+        self._signal_memory_pressure("critical")
+
+    def _signal_memory_pressure(self, level: str) -> None:
+        self._connection.call("Memory.simulatePressureNotification", {"level": level})
 
     def _collect_garbage(self) -> None:
         self._elements_dropped = 0
