@@ -8,6 +8,9 @@ from skimage.metrics import structural_similarity
 
 from web2code_gym.workspace.media_types import media_type_of
 
+# Without these, two of Playwright's own screenshots of one page can differ.
+REPEATABLE = ["--disable-partial-raster", "--num-raster-threads=1"]
+
 
 def padded(*images):
     height, width = (max(image.shape[axis] for image in images) for axis in (0, 1))

@@ -1,6 +1,10 @@
 """A render does not depend on what was rendered before."""
 
+import io
+
+import numpy as np
 import pytest
+from PIL import Image
 
 from web2code_gym.browser import Browser
 from web2code_gym.errors import PageError
@@ -34,7 +38,9 @@ BEFORE = {
 
 @pytest.fixture(scope="module")
 def assets(picture):
-    return {"red.png": picture("red")}
+    noise = np.random.default_rng(0).integers(256, size=(500, 500, 3), dtype=np.uint8)
+    Image.fromarray(noise).save(file := io.BytesIO(), "png")
+    return {"red.png": picture("red"), "noise.png": file.getvalue()}
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +91,22 @@ def test_a_refused_page_leaves_nothing_behind(render, probe):
     with pytest.raises(PageError):
         render(BEFORE["policy"] + "<br>" * 2000)
     assert render(PROBE).looks_like(probe)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<img src=noise.png width=SIZE>",
+        "<style>p{background:url(noise.png) 0/cover}</style><p style='width:SIZEpx;height:SIZEpx'>",
+    ],
+    ids=["element", "background"],
+)
+def test_a_picture_is_shrunk_alike_after_it_was_shown_larger(render, first_render, markup):
+    larger, smaller = (START + markup.replace("SIZE", size) for size in ("56", "29"))
+    expected = first_render(smaller)
+    for _ in range(3):
+        render(larger)
+        assert render(smaller).looks_like(expected)
 
 
 def test_a_changed_asset_is_loaded_again(browser, picture):
