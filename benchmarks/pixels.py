@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from tests.reference import plain_page, plain_screenshot
+from tests.reference import REPEATABLE, plain_page, plain_screenshot
 from web2code_gym.browser import Browser, Pixels
 from web2code_gym.browser.locate import find_chromium
 from web2code_gym.corruption.task_set import TaskSet
@@ -23,10 +23,7 @@ def main() -> None:
     task_set = TaskSet(Path(sys.argv[1]))
     pages, equal = task_set.manifest.pages, 0
     with Browser() as browser, sync_playwright() as playwright:
-        # With partial repaints, two of Playwright's own screenshots of one page can differ.
-        chromium = playwright.chromium.launch(
-            executable_path=find_chromium(), args=["--disable-partial-raster"]
-        )
+        chromium = playwright.chromium.launch(executable_path=find_chromium(), args=REPEATABLE)
         for stored in pages:
             workspace = task_set.load(stored).workspace
             with plain_page(chromium, workspace.assets) as page:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
-from reference import plain_page, plain_screenshot
+from reference import REPEATABLE, plain_page, plain_screenshot
 
 from web2code_gym.browser import Box
 from web2code_gym.workspace import Workspace
@@ -91,9 +91,7 @@ def assets(picture):
 @pytest.fixture(scope="module")
 def plain_browser(program):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--disable-partial-raster"]
-        )
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", *REPEATABLE])
 
 
 @pytest.mark.parametrize("name", PAGES)
