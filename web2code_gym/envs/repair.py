@@ -64,9 +64,10 @@ class RepairEnv(gymnasium.Env[Observation, str]):
             if "task" in options
             else int(self.np_random.integers(count))
         )
+        # Before the task is drawn, which is when Chromium needs the most memory.
+        self.referee.renders.forget()
         task = self._shelf.task(index, self.browser, difficulty)
         turn = picked("turn", options.get("turn", 0), len(task.steps))
-        self.referee.renders.forget()
         state = self.referee.begin(task, index, turn)
         observation = self.referee.observe(state, "")
         self._state, self._ended = state, False
