@@ -73,6 +73,7 @@ class SabotageGame(AECEnv[str, menu.Numbers, int]):
         if seed is not None:
             self._random = seeding.np_random(seed)[0]
         index, draw = self._random.integers([self._pages.count or ENDLESS, ENDLESS]).tolist()
+        self._referee.renders.forget()
         self._sabotage = Sabotage(self._pages.page(index), Random(draw), self._browser)
         self._picks, self._results = 0, list[float]()
         self._state: State | None = None
@@ -128,7 +129,6 @@ class SabotageGame(AECEnv[str, menu.Numbers, int]):
         if not self._sabotage.made:
             self.terminations = dict.fromkeys(self.agents, True)
             return
-        self._referee.renders.forget()
         self._state, self.agent_selection = State.at_turn(self._sabotage.task(), 0, 0), REPAIRER
         self.infos[SABOTEUR] = {"operators": [each.operator for each in self._state.step]}
 
