@@ -1,12 +1,10 @@
 """A render does not depend on what was rendered before."""
 
-import io
-
 import numpy as np
 import pytest
-from PIL import Image
 
 from web2code_gym.browser import Browser
+from web2code_gym.browser.png import encode_png
 from web2code_gym.errors import PageError
 from web2code_gym.workspace import Workspace
 
@@ -39,8 +37,7 @@ BEFORE = {
 @pytest.fixture(scope="module")
 def assets(picture):
     noise = np.random.default_rng(0).integers(256, size=(500, 500, 3), dtype=np.uint8)
-    Image.fromarray(noise).save(file := io.BytesIO(), "png")
-    return {"red.png": picture("red"), "noise.png": file.getvalue()}
+    return {"red.png": picture("red"), "noise.png": encode_png(noise)}
 
 
 @pytest.fixture(scope="module")
