@@ -1,0 +1,27 @@
+"""Why an answer ended, in each server's words."""
+
+from typing import Literal
+
+from web2code_gym.errors import ModelError
+
+Finish = Literal["stop", "length", "overflow"]
+
+# OpenAI's names, then TGI's, Together's, and Anthropic's as gateways hand them on.
+_ENDED = {"stop", "tool_calls", "function_call", "eos_token", "stop_sequence", "eos"}
+_ENDED |= {"end_turn", "tool_use", "refusal"}
+# vLLM says `repetition` when it cuts off a model that loops. That is the model's doing, so it is scored.
+_CUT_OFF = {"length", "max_tokens", "model_length", "model_context_window_exceeded", "repetition"}
+
+
+class UnfinishedAnswer(ModelError):
+    """The server broke an answer off, so its text says nothing about the model."""
+
+
+def read_finish(reason: str | None) -> Literal["stop", "length"]:
+    """Raises `UnfinishedAnswer` for `abort`, `error`, `content_filter`, None and any unknown reason."""
+    name = (reason or "").lower()
+    if name in _ENDED:
+        return "stop"
+    if name in _CUT_OFF:
+        return "length"
+    raise UnfinishedAnswer(f"The answer was broken off, with finish_reason {reason!r}.")
