@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from web2code_gym.errors import ModelError
+from web2code_gym.workspace.reasoning import without_reasoning
 
 Form = TypeVar("Form", bound=BaseModel)
 
@@ -20,8 +21,8 @@ class UnusableAnswer(ModelError):
 
 
 def without_thinking(text: str) -> str:
-    """A chat template may open `<think>` itself, and the token limit may strike before it is closed."""
-    return text.rpartition("</think>")[2].partition("<think>")[0].strip()
+    """A chat template may open the reasoning itself, and the token limit may strike before it ends."""
+    return without_reasoning(text)
 
 
 def read_form(text: str, form: type[Form]) -> Form:

@@ -12,6 +12,7 @@ from web2code_gym.workspace.files import ENTRY
 from web2code_gym.workspace.lines import dedented, lines_from, split_lines
 from web2code_gym.workspace.listings import end_of_document, end_of_fenced
 from web2code_gym.workspace.paths import file_named_by, file_named_by_fence
+from web2code_gym.workspace.reasoning import check_not_cut_off
 
 MAX_CHANGES = 2_000
 _MAX_LANDMARKS = 5 * MAX_CHANGES
@@ -63,6 +64,7 @@ class _Reader:
     """Moves from landmark to landmark. A change is read in one go, so nothing inside it is a landmark."""
 
     def __init__(self, answer: str, existing: Collection[str]) -> None:
+        check_not_cut_off(answer)
         self.answer = answer
         self.existing = existing
         self.offset = 0
