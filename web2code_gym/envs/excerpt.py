@@ -7,18 +7,25 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from rapidfuzz.distance import Levenshtein
 
 from web2code_gym.browser import Box, Browser, Layout
+from web2code_gym.corruption.locating import follow_box
 from web2code_gym.corruption.source import Span
+from web2code_gym.corruption.task import Kind
+from web2code_gym.envs.renders import Renders
+from web2code_gym.envs.state import State
 from web2code_gym.errors import PageError
 from web2code_gym.workspace import Workspace
+from web2code_gym.workspace.stretches import Stretches
 
 GAP = "\n…\n"
 _START_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(style|script|textarea|title)(?=[\s>])(.*?)(?:</\1|\Z)|<([a-z][^\s/>]*)", re.I | re.S
 )
 _PSEUDO_ELEMENT = re.compile(r"::[\w-]+|:(?:before|after)\b")
+_KEPT_PER_EPISODE = 8
 _MOST_RULES = 5000
 _LONGEST_PIECE = 600
 # Ranks are in pixels of distance from the box.
@@ -32,11 +39,36 @@ class _Rule(NamedTuple):
     media: list[str]
 
 
-def excerpt(page: Workspace, layout: Layout, box: Box, most: int, browser: Browser) -> str:
+class Excerpts:
+    def __init__(
+        self, kind: Kind, most: int | None, browser: Browser, renders: Renders, episodes: int
+    ) -> None:
+        self._kind, self._most, self._browser, self._renders = kind, most, browser, renders
+        self._known: LRUCache[tuple[str, ...], Stretches] = LRUCache(_KEPT_PER_EPISODE * episodes)
+
+    def of(self, state: State) -> Stretches:
+        """The stretches of its page that the policy is shown; none if there are no excerpts."""
+        if self._most is None:
+            return ()
+        if state.shown:
+            return state.shown
+        key = state.current.digest, state.broken.digest, state.sound.digest
+        if key not in self._known:
+            page, true = self._renders.own(state.current), self._renders.true
+            box = follow_box(state.step, true(state.sound), true(state.broken), page)
+            self._known[key] = excerpt(state.current, page.layout, box, self._most, self._browser)
+        return self._known[key]
+
+
+def excerpt_text(html: str, stretches: Stretches) -> str:
+    return GAP.join(html[start:end] for start, end in stretches)
+
+
+def excerpt(page: Workspace, layout: Layout, box: Box, most: int, browser: Browser) -> Stretches:
     """At most `most` characters: verbatim stretches of markup and CSS in the file's order, between gaps."""
     html = page.html
     if len(html) <= most:
-        return html
+        return (Span(0, len(html)),)
     tags = [tag for tag in _START_TAG.finditer(html) if tag[1] or tag[3]]
     ranks = _ranks(layout, box)
     pieces = [(ranks[index], span) for index, span in _markup(html, tags, layout)]
@@ -114,10 +146,10 @@ def _best(pieces: list[tuple[float, Span]], room: int) -> list[Span]:
     return sorted(chosen)
 
 
-def _joined(html: str, spans: list[Span]) -> str:
+def _joined(html: str, spans: list[Span]) -> Stretches:
     stretches: list[Span] = []
     for span in spans:
         if stretches and span.start <= stretches[-1].end:
             span = Span(stretches[-1].start, max(span.end, stretches.pop().end))
         stretches.append(span)
-    return GAP.join(each.of(html).rstrip() for each in stretches)
+    return tuple(Span(each.start, each.start + len(each.of(html).rstrip())) for each in stretches)

@@ -11,8 +11,9 @@ from web2code_gym.corruption.injection import SURROUNDINGS
 from web2code_gym.corruption.locating import follow_box, sound_box
 from web2code_gym.corruption.task import Kind, Task
 from web2code_gym.envs.captions import Captions, assets_used
-from web2code_gym.envs.excerpt import excerpt
+from web2code_gym.envs.excerpt import Excerpts, excerpt_text
 from web2code_gym.envs.observation import Observation, pictures, words
+from web2code_gym.envs.oracle import oracle_patch
 from web2code_gym.envs.renders import Renders
 from web2code_gym.envs.scoring import Guard, paper_info
 from web2code_gym.envs.settings import Settings
@@ -35,11 +36,12 @@ class Outcome:
 class Referee:
     def __init__(self, kind: Kind, settings: Settings, browser: Browser, episodes: int = 1) -> None:
         """Keeps what it has worked out for so many `episodes` at once."""
-        self._kind, self._settings, self._browser = kind, settings, browser
+        self._kind, self._settings = kind, settings
         self.renders = Renders(browser, episodes, paint=kind == "macro" or settings.reward == "guarded")
         self._judge = (settings.judge or LayoutJudge()) if kind == "macro" else None
         self._guard = Guard(self.renders, episodes) if settings.reward == "guarded" else None
         self._captions = Captions(settings.caption, self.renders)
+        self.excerpts = Excerpts(kind, settings.excerpt, browser, self.renders, episodes)
 
     def begin(self, task: Task, index: int, turn: int = 0) -> State:
         """Renders and studies the true pages now, so that a step has only the policy's."""
@@ -54,9 +56,11 @@ class Referee:
     def judge(self, state: State, patch: str, watch: Stopwatch) -> Outcome:
         if not isinstance(patch, str):
             raise TypeError(f"An action is the text of a patch, not {type(patch).__name__}.")
+        with watch.phase("patch"):
+            shown = self.excerpts.of(state)
         try:
             with watch.phase("patch"):
-                page = apply_patch(state.current, patch)
+                page = apply_patch(state.current, patch, shown)
             with watch.phase("render"):
                 self.renders.own(page, soon=state.true_pages)
             feedback = ""
@@ -71,7 +75,7 @@ class Referee:
         earned = info["guarded" if self._guard else "score"]
         penalty = self._settings.invalid_penalty if feedback else 0.0
         return Outcome(
-            replace(state, current=page, attempt=state.attempt + 1, paid=earned),
+            replace(state, current=page, attempt=state.attempt + 1, paid=earned, shown=()),
             earned - state.paid - penalty,
             feedback,
             {"applied": not feedback, **info},
@@ -88,10 +92,12 @@ class Referee:
         page, box = self.located(state)
         shown = pictures(page, box, self._reference(state) if self._settings.reference else None)
         assets = assets_used(state) if self._kind == "macro" else []
-        most = self._settings.excerpt
-        part = excerpt(state.current, page.layout, box, most, self._browser) if most else None
+        part = excerpt_text(state.current.html, self.excerpts.of(state)) if self._settings.excerpt else None
         said = words(self._kind, shown, self._captions.of(state), assets, part)
         return {**shown, **said, "html": state.current.html, "feedback": feedback}
+
+    def oracle(self, state: State) -> str:
+        return oracle_patch(state, self.excerpts.of(state), self.renders)
 
     def review(self, state: State) -> Observation:
         """The pictures alone, for people: with the target, even if the policy is not shown it."""

@@ -107,7 +107,7 @@ class RepairEnv(gymnasium.Env[Observation, str]):
 
     def oracle_action(self) -> str:
         """A small patch that mends this turn's defects and touches nothing else."""
-        return self.state().oracle_patch()
+        return self.referee.oracle(self.state())
 
     def export(self, folder: str | os.PathLike[str]) -> None:
         """Writes the current page as `index.html`, with its assets."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from web2code_gym.corruption.rebasing import rebase
 from web2code_gym.corruption.task import Step, Task
 from web2code_gym.workspace import Edit, Workspace, apply_edits, write_patch
+from web2code_gym.workspace.stretches import Stretches
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class State:
     attempt: int = 0
     paid: float = 0.0
     """What the turn's earlier attempts have earned."""
+    shown: Stretches = ()
+    """The excerpt of `current`, if it is known: a state that goes to another process takes it along."""
 
     @classmethod
     def at_turn(cls, task: Task, task_index: int, turn: int, page: Workspace | None = None) -> "State":

@@ -7,12 +7,14 @@ from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_HTML_BYTES, MAX_PATCH_BY
 from web2code_gym.workspace.blocks import divided_for
 from web2code_gym.workspace.changes import Block, Change, Deletion, WholeFile
 from web2code_gym.workspace.documents import check_whole_file
-from web2code_gym.workspace.edits import apply_edits
+from web2code_gym.workspace.edits import Edit, apply_edits
+from web2code_gym.workspace.feedback import describe_miss
 from web2code_gym.workspace.files import ENTRY, Workspace
 from web2code_gym.workspace.lines import line_number, newline_of
 from web2code_gym.workspace.matching import exact_edit, loose_edit, numbered_edit
 from web2code_gym.workspace.paths import check_no_file_is_a_folder, check_path
 from web2code_gym.workspace.reading import read_changes
+from web2code_gym.workspace.stretches import Stretches, after_edit
 
 # Every block searches its whole file, so time is bounded by blocks x characters, not by either alone.
 MAX_SEARCHED_CHARS = 250_000_000
@@ -20,12 +22,15 @@ MAX_SEARCHED_CHARS = 250_000_000
 _LINE_COST = 45
 
 
-def apply_patch(workspace: Workspace, action: str) -> Workspace:
-    """The workspace after the patch in `action`. Raises `PatchError`, worded for the policy, and no other."""
+def apply_patch(workspace: Workspace, action: str, shown: Stretches = ()) -> Workspace:
+    """The workspace after the patch in `action`. Raises `PatchError`, worded for the policy, and no other.
+
+    `shown` is for a writer who saw only some stretches of index.html: quotes are looked for there first.
+    """
     try:
         if len(action) > MAX_PATCH_BYTES or len(action.encode(errors="replace")) > MAX_PATCH_BYTES:
             raise PatchError(f"The answer is over the limit of {MAX_PATCH_BYTES:,} bytes.")
-        draft = _Draft(workspace)
+        draft = _Draft(workspace, shown)
         for change in read_changes(action, workspace):
             draft.apply(change)
         return draft.finished()
@@ -37,8 +42,9 @@ def apply_patch(workspace: Workspace, action: str) -> Workspace:
 class _Draft:
     """The files that a patch has touched so far."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, shown: Stretches) -> None:
         self.workspace = workspace
+        self.shown: dict[str, Stretches] = {ENTRY: shown}
         self.texts: dict[str, str | None] = {}
         # For each file, the line at which each earlier hunk applied and how many lines it added.
         self.shifts: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -52,6 +58,7 @@ class _Draft:
         if isinstance(change, WholeFile):
             check_whole_file(change, old or "")
             self.texts[path] = change.text.replace("\n", newline_of(old or ""))
+            self.shown.pop(path, None)
         elif isinstance(change, Deletion):
             if path == ENTRY or old is None:
                 raise PatchError(
@@ -96,10 +103,8 @@ class _Draft:
         if block.line is not None:
             self.spend(text.count("\n") * _LINE_COST // 4)
             block = block._replace(line=self.shifted(block.path, block.line))
-        edit = numbered_edit(text, block) if blank else exact_edit(text, block)
-        if edit is None:
-            self.spend(2 * len(text) + text.count("\n") * _LINE_COST)
-            edit = loose_edit(text, block)
+        edit = numbered_edit(text, block) if blank else self.quoted_edit(text, block)
+        self.shown[block.path] = after_edit(self.shown.get(block.path, ()), edit)
         if block.line is not None:
             added = edit.text.count("\n") - text.count("\n", edit.start, edit.end)
             self.shifts[block.path].append((line_number(text, edit.start), added))
@@ -108,6 +113,15 @@ class _Draft:
         if block.final_newline is not None and not text[edit.end :].strip("\r\n"):
             result = result.removesuffix("\n").removesuffix("\r") + newline_of(text) * block.final_newline
         return result
+
+    def quoted_edit(self, text: str, block: Block) -> Edit:
+        for within in filter(None, (self.shown.get(block.path), [(0, len(text))])):
+            if edit := exact_edit(text, block, within):
+                return edit
+            self.spend(2 * len(text) + text.count("\n") * _LINE_COST)
+            if edit := loose_edit(text, block, within):
+                return edit
+        raise PatchError(describe_miss(text, block.search))
 
     def shifted(self, path: str, line: int) -> int:
         for start, added in self.shifts[path]:

@@ -1,14 +1,15 @@
 """Finds the one place in a file that a block means."""
 
-from bisect import bisect_left
-from itertools import compress, count
+from bisect import bisect_left, bisect_right
+from itertools import accumulate, compress, count
 
 from web2code_gym.errors import PatchError
 from web2code_gym.workspace.changes import Block
 from web2code_gym.workspace.edits import Edit
-from web2code_gym.workspace.feedback import MAX_PLACES, describe_ambiguity, describe_miss
+from web2code_gym.workspace.feedback import MAX_PLACES, describe_ambiguity
 from web2code_gym.workspace.indenting import MAX_INDENT, reindented
 from web2code_gym.workspace.lines import indent_of, line_end, line_start, newline_of, offset_of_line
+from web2code_gym.workspace.stretches import Stretches
 
 
 def occurrences(text: str, needle: str, limit: int = MAX_PLACES + 1) -> list[int]:
@@ -20,11 +21,11 @@ def occurrences(text: str, needle: str, limit: int = MAX_PLACES + 1) -> list[int
     return found
 
 
-def exact_edit(text: str, block: Block) -> Edit | None:
-    """The edit, if the file holds the SEARCH text as it was written."""
+def exact_edit(text: str, block: Block, within: Stretches) -> Edit | None:
+    """The edit, if one of the stretches holds the SEARCH text as it was written."""
     newline = "\n" if block.verbatim else newline_of(text)
     search = newline.join(block.search)
-    places = _places(text, search, newline, block.line)
+    places = _places(text, search, newline, block.line, within)
     if not places:
         return None
     if len(places) > 1:
@@ -43,8 +44,10 @@ def exact_edit(text: str, block: Block) -> Edit | None:
     return _edit(text, start, end, replace)
 
 
-def loose_edit(text: str, block: Block) -> Edit:
+def loose_edit(text: str, block: Block, within: Stretches) -> Edit | None:
     """The edit, ignoring blank lines and the whitespace at both ends of every line."""
+    if block.verbatim:
+        return None
     lines = text.split("\n")
     stripped = list(map(str.strip, lines))
     rows = list(compress(count(), stripped))
@@ -62,9 +65,10 @@ def loose_edit(text: str, block: Block) -> Edit:
         row = block.line - 1 + block.search.index(search[0])
         position = bisect_left(rows, row)
         line = position + 1 if rows[position : position + 1] == [row] else None
-    places = [] if block.verbatim else _places(squeezed, needle, "\n", line)
+    within = [(0, len(squeezed))] if within == [(0, len(text))] else _squeezed(within, lines, stripped)
+    places = _places(squeezed, needle, "\n", line, within)
     if not places:
-        raise PatchError(describe_miss(text, block.search))
+        return None
     if len(places) > 1:
         raise PatchError(describe_ambiguity(text, [in_text(place) for place in places]))
 
@@ -102,13 +106,28 @@ def numbered_edit(text: str, block: Block) -> Edit:
     return Edit(start, min(start + len(old), len(text)), new)
 
 
-def _places(text: str, needle: str, newline: str, line: int | None) -> list[int]:
+def _squeezed(stretches: Stretches, lines: list[str], stripped: list[str]) -> Stretches:
+    """Where they lie once the lines are stripped and the blank ones are gone."""
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    new_starts = list(accumulate((len(line) + bool(line) for line in stripped), initial=0))
+
+    def moved(offset: int) -> int:
+        row = bisect_right(starts, offset, hi=len(lines)) - 1
+        column = offset - starts[row] - len(indent_of(lines[row]))
+        return new_starts[row] + min(max(column, 0), len(stripped[row]))
+
+    return [(moved(start), moved(end)) for start, end in stretches]
+
+
+def _places(text: str, needle: str, newline: str, line: int | None, within: Stretches) -> list[int]:
     """Matches of whole lines outrank matches of parts. A line number picks one only by hitting it."""
-    places = occurrences(text, needle)
-    if len(places) < 2:
+    parts = [(start, text[start:end]) for start, end in within]
+    places = [start + at for start, part in parts for at in occurrences(part, needle)]
+    if not places or (len(places) == 1 and line is None):
         return places
-    whole = occurrences(f"\n{text}{newline}", f"\n{needle}{newline}")
-    if line is not None and len(whole) != 1 and (start := offset_of_line(text, line)) is not None:
+    as_lines = f"\n{needle}{newline}"
+    whole = [start + at for start, part in parts for at in occurrences(f"\n{part}{newline}", as_lines)]
+    if line is not None and (start := offset_of_line(text, line)) is not None:
         if whole:
             hits = [0] if f"{text}{newline}".startswith(needle + newline, start) else []
         else:

@@ -15,13 +15,14 @@ from web2code_gym.workspace.edits import Edit, apply_edits, in_order
 from web2code_gym.workspace.files import Workspace
 from web2code_gym.workspace.lines import line_end, line_start
 from web2code_gym.workspace.matching import occurrences
+from web2code_gym.workspace.stretches import Stretches
 
 _LONG_LINE = 300
 # How far a quote from a long line reaches for the edge of a tag or rule, and how near edits share a block.
 _NEARBY = 80
 
 
-def write_patch(text: str, edits: Sequence[Edit]) -> str:
+def write_patch(text: str, edits: Sequence[Edit], shown: Stretches = ()) -> str:
     """Blocks that turn an index.html holding `text` into `apply_edits(text, edits)`.
 
     Raises `PatchError` if they would be past the limits on a patch.
@@ -31,14 +32,14 @@ def write_patch(text: str, edits: Sequence[Edit]) -> str:
     pairs = list(_search_replace_pairs(text, edits))
     patch = "\n".join(format_block(*pair) for pair in pairs).replace("\r\n", "\n")
     with suppress(PatchError):
-        if apply_patch(page, patch).html == wanted:
+        if apply_patch(page, patch, shown).html == wanted:
             return patch
 
     # The text holds something that plain blocks would take for a marker or forgive as a slip.
     runs = re.findall(r"^(?:=+|>+)", "\n".join(side for pair in pairs for side in pair), re.M)
     width = max(VERBATIM_WIDTH, max(map(len, runs), default=0) + 1)
     patch = "\n".join(format_block(*pair, width) for pair in pairs)
-    apply_patch(page, patch)
+    apply_patch(page, patch, shown)
     return patch
 
 

@@ -1,5 +1,6 @@
 """A worker for trainers. States travel with each call, so any worker can score any answer."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from web2code_gym.corruption.difficulty import Difficulty
@@ -41,8 +42,9 @@ class Examiner(Worker):
         return self._mark(state, outcome), self._posed(following, outcome.feedback) if following else None
 
     def _posed(self, state: State, feedback: str) -> Posed:
+        state = replace(state, shown=self._referee.excerpts.of(state))
         said = user_turn(self._referee.observe(state, feedback), self._brief.framing)
-        return Posed(state, said, state.oracle_patch())
+        return Posed(state, said, self._referee.oracle(state))
 
     def _mark(self, state: State, outcome: Outcome) -> Mark:
         info, render = outcome.info, self._referee.renders.own

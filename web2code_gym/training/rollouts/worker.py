@@ -119,7 +119,7 @@ class Worker:
 
     def _view(self, state: State, feedback: str) -> View:
         seen, page = self._referee.observe(state, feedback), state.task.page
-        oracle = state.oracle_patch() if self._brief.tells_oracle else ""
+        oracle = self._referee.oracle(state) if self._brief.tells_oracle else ""
         start, current = (each.changes_from(page.workspace) for each in (state.start, state.current))
         return View(
             Position(state.task_index, state.turn, state.attempt, state.paid, start, current),

@@ -1,0 +1,64 @@
+import pytest
+
+from web2code_gym.errors import PatchError
+from web2code_gym.workspace import Workspace, apply_patch
+from web2code_gym.workspace.blocks import format_block
+
+
+def parsed(marked):
+    """The text, and the stretches of it that stand between « and »."""
+    text, shown = "", []
+    for number, part in enumerate(marked.replace("»", "«").split("«")):
+        shown += [(len(text), len(text) + len(part))] * (number % 2)
+        text += part
+    return text, shown
+
+
+def patched(marked, *blocks):
+    text, shown = parsed(marked)
+    patch = "".join(each if isinstance(each, str) else format_block(*each) for each in blocks)
+    return apply_patch(Workspace.of_page(text), patch, shown).html
+
+
+@pytest.mark.parametrize(
+    ("marked", "block", "wanted"),
+    [
+        ("<li>a\n«<li>a»\n<li>a", ("<li>a", "<li>b"), "<li>a\n<li>b\n<li>a"),
+        ("<li>a\n" * 20 + "«<li>a»", ("<li>a", "<li>b"), "<li>a\n" * 20 + "<li>b"),
+        ("<b>\n«<p><b></p>»", ("<b>", "<i>"), "<b>\n<p><i></p>"),
+        ("«<p>»a\n«<p>a»", ("<p>a", "<p>b"), "<p>a\n<p>b"),
+        (" <p>\n a\n\n « <p>\n\n  a»\n", ("<p>\na", "<p>\nb"), " <p>\n a\n\n  <p>\n  b\n"),
+        ("<p>\na\n«  <p>\n  a»", ("<p>\na", "<p>\nb"), "<p>\na\n  <p>\n  b"),
+        ("<p>\r\na\r\n«<p>\r\na»\r\n", ("<p>\na", "<p>\nb"), "<p>\r\na\r\n<p>\r\nb\r\n"),
+        ("<h1>\n«<p>»", ("<h1>", "<h2>"), "<h2>\n<p>"),
+        ("<h1>\n«<p>»", ("<h1>\n<p>", "<hr>"), "<hr>"),
+    ],
+    ids=["twin", "many", "line", "half", "loose", "loose-first", "crlf", "hidden", "across"],
+)
+def test_a_quote_is_looked_for_in_what_was_shown_first(marked, block, wanted):
+    assert patched(marked, block) == wanted
+
+
+def test_twins_that_were_both_shown_are_refused_and_only_they_are_named():
+    with pytest.raises(PatchError, match=r"matches 2 places: line 2, line 4\."):
+        patched("a\n«a»\na\n«a»", ("a", "b"))
+
+
+def test_stretches_follow_the_blocks_before():
+    blocks = ("top", "a longer top"), ("one", "one\ntwo"), ("two\nx", "two\ny"), ("z", "w")
+    assert (
+        patched("top\ntwo\nx\n«one\nx»\nz\n-\n«z»\n", *blocks)
+        == "a longer top\ntwo\nx\none\ntwo\ny\nz\n-\nw\n"
+    )
+
+
+@pytest.mark.parametrize(("line", "wanted"), [(1, "b\n-\na\n"), (2, "a\n-\nb\n")])
+def test_a_hunk_goes_to_a_hidden_twin_only_by_hitting_its_line(line, wanted):
+    hunk = f"--- a/index.html\n+++ b/index.html\n@@ -{line} +{line} @@\n-a\n+b\n"
+    assert patched("a\n-\n«a»\n", hunk) == wanted
+
+
+def test_stretches_say_nothing_of_other_files():
+    page = Workspace.of_page("a\na").with_files({"notes.txt": b"a\na"})
+    with pytest.raises(PatchError, match="ambiguous"):
+        apply_patch(page, "notes.txt\n" + format_block("a", "b"), [(0, 1)])
