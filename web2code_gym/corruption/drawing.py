@@ -13,7 +13,7 @@ from web2code_gym.corruption.operators import Candidate, Operators
 from web2code_gym.corruption.peers import Tell
 from web2code_gym.corruption.removing import Remover
 from web2code_gym.corruption.survey import Survey
-from web2code_gym.corruption.task import DIMENSION_OF, Kind, Operator, Step, Task
+from web2code_gym.corruption.task import DIMENSION_OF, RELEASED_OPERATORS, Kind, Operator, Step, Task
 from web2code_gym.errors import PageError
 from web2code_gym.pages.page import Page
 from web2code_gym.seeding import seeded
@@ -92,7 +92,7 @@ class Drawer:
 
     def _corrupt(self, part: int, sound: Injection, wanted: int) -> Injection:
         elements, broken = self.elements_of(part, sound), sound
-        for operator in self._rng.sample(list(DIMENSION_OF), len(DIMENSION_OF)):
+        for operator in self._rng.sample(RELEASED_OPERATORS, len(RELEASED_OPERATORS)):
             for defect in islice(
                 self.candidates(operator, part, elements, sound, broken), _TRIES_PER_OPERATOR
             ):

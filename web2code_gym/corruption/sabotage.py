@@ -9,7 +9,7 @@ from web2code_gym.corruption.drawing import Drawer, Recipe
 from web2code_gym.corruption.injection import Injection
 from web2code_gym.corruption.operators import Candidate
 from web2code_gym.corruption.survey import Survey
-from web2code_gym.corruption.task import DIMENSION_OF, Task
+from web2code_gym.corruption.task import RELEASED_OPERATORS, Task
 from web2code_gym.pages.page import Page
 
 OFFERS = 18
@@ -34,7 +34,7 @@ class Sabotage:
         rows = [
             [(each, level) for each in islice(drawer.candidates(operator, part, elements, sound, sound), 2)]
             for level, drawer in self._drawers.items()
-            for operator in DIMENSION_OF
+            for operator in RELEASED_OPERATORS
         ]
         return list(dict(filter(None, chain(*zip_longest(*rows)))).items())[:OFFERS]
 

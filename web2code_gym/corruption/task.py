@@ -23,6 +23,18 @@ Operator = Literal[
     "recolour_fill",
     "respace",
 ]
+RELEASED_OPERATORS: tuple[Operator, ...] = (
+    "realign",
+    "reorder",
+    "resize",
+    "remove",
+    "reword",
+    "restyle_text",
+    "recolour_text",
+    "recolour_fill",
+    "respace",
+)
+"""What the released ids draw from. Another member or order would change every task, so it is frozen."""
 DIMENSION_OF: dict[Operator, Dimension] = {
     "realign": "layout",
     "reorder": "layout",

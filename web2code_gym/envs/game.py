@@ -11,7 +11,7 @@ from gymnasium.utils import seeding
 from web2code_gym.browser import Browser
 from web2code_gym.corruption.sabotage import OFFERS, Sabotage
 from web2code_gym.corruption.sources import ENDLESS
-from web2code_gym.corruption.task import DIMENSION_OF
+from web2code_gym.corruption.task import RELEASED_OPERATORS
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.discrete import menu
 from web2code_gym.envs.discrete.wrapper import ELEMENTS, Menus
@@ -25,7 +25,7 @@ require("pettingzoo", "pettingzoo")
 from pettingzoo import AECEnv  # noqa: E402
 
 SABOTEUR, REPAIRER = "saboteur", "repairer"
-OFFER_FEATURES = len(DIMENSION_OF) + 7
+OFFER_FEATURES = len(RELEASED_OPERATORS) + 7
 _MENDED = 0.7
 _COST_OF_A_DUD = 0.1
 
@@ -118,7 +118,7 @@ class SabotageGame(AECEnv[str, menu.Numbers, int]):
     def _described(self, offer: int) -> list[float]:
         (defect, level), box = self._sabotage.offers[offer], self._sabotage.box(offer)
         sizes = len(defect.elements) / 4, box.width / 400, box.height / 100
-        return [*(defect.operator == each for each in DIMENSION_OF), level, *map(math.tanh, sizes)]
+        return [*(defect.operator == each for each in RELEASED_OPERATORS), level, *map(math.tanh, sizes)]
 
     def _pick(self, offer: int) -> None:
         self._picks += 1
