@@ -15,5 +15,6 @@ def export(
     from web2code_gym.training.runs.log import Run
     from web2code_gym.training.runs.sft import export_sft
 
-    count = export_sft(Run(run), out, min_reward)
-    console().print(f"Wrote {count} examples to {typer.format_filename(out)}")
+    done = export_sft(Run(run), out, min_reward)
+    for line in f"Wrote {done.written} examples to {typer.format_filename(out)}", *done.notes():
+        console().print(line)

@@ -20,6 +20,7 @@ from web2code_gym.workspace.listings import fence_around
 Part = str | bytes
 """Text, or a PNG."""
 
+WHOLE_HEADING, PART_HEADING = "index.html:", "Parts of index.html:"
 _WINDOW = Box(0, 0, VIEWPORT_WIDTH, VIEWPORT_HEIGHT)
 _PICTURES = ("Screenshot", "screenshot", "box"), ("Reference picture", "reference", "reference_box")
 # Tokenizers read these as a picture or the end of a turn. No HTML tag has a bar or an underscore.
@@ -64,12 +65,12 @@ def user_turn(observation: Observation, style: Framing) -> Said:
         return site_turn(observation, style)
     source = observation["excerpt" if "excerpt" in observation else "html"]
     fence = fence_around(source)
-    heading = "index.html:" if source == observation["html"] else "Parts of index.html:"
+    heading = WHOLE_HEADING if source == observation["html"] else PART_HEADING
     request = _briefly(observation) if style.brief else observation["instruction"]
     if observation["feedback"]:
         request = f"Your last answer changed nothing. {observation['feedback']}\n\n{request}"
     page = f"\n{source}\n\n" if style.brief else f"\n{heading}\n{fence}html\n{source}\n{fence}\n\n"
-    return Said("user", (*_pictures(observation, style), _defused(page), _defused(request)))
+    return Said("user", (*_pictures(observation, style), defused(page), defused(request)))
 
 
 def site_turn(observation: Observation, style: Framing, *, again: bool = False) -> Said:
@@ -82,7 +83,7 @@ def site_turn(observation: Observation, style: Framing, *, again: bool = False) 
     parts: list[Part] = []
     for name, pixels in pictures.items():
         drawn = Image.fromarray(np.full_like(pixels, 255) if style.blank else pixels)
-        parts += _defused(f"{name}, {drawn.width}x{drawn.height} px:"), _png(drawn, scale)
+        parts += defused(f"{name}, {drawn.width}x{drawn.height} px:"), _png(drawn, scale)
     keys = ("requirements", "resources", "files", "deploy_log", "console_log", "shell_log")[3 * again :]
     texts = (
         f"\n\n# {key.replace('_', ' ').capitalize()}\n\n{observation[key]}"
@@ -93,7 +94,7 @@ def site_turn(observation: Observation, style: Framing, *, again: bool = False) 
         observation["instruction"].rpartition("\n")[2] if again or style.brief else observation["instruction"]
     )
     last = f"{observation['feedback']}\n\n{request}".lstrip()
-    return Said("user", (*parts, _defused("".join(texts) + "\n\n"), _defused(last)))
+    return Said("user", (*parts, defused("".join(texts) + "\n\n"), defused(last)))
 
 
 def remembered(prompt: Chat, answer: str, style: Prompting) -> Chat:
@@ -101,7 +102,7 @@ def remembered(prompt: Chat, answer: str, style: Prompting) -> Chat:
     if style.history == "none":
         return ()
     asked = prompt[-1] if style.history == "full" else Said("user", prompt[-1].parts[-1:])
-    return (*prompt[:-1], asked, Said("assistant", (_defused(answer),)))
+    return (*prompt[:-1], asked, Said("assistant", (defused(answer),)))
 
 
 def openai_messages(chat: Chat) -> list[Message]:
@@ -127,7 +128,7 @@ def _briefly(observation: Observation) -> str:
     return "\n".join([*lines, *filter(None, map(observation.get, ("caption", "assets")))])
 
 
-def _defused(text: str) -> str:
+def defused(text: str) -> str:
     return _SPECIAL_TOKEN.sub(r"\1 >", text)
 
 

@@ -2,34 +2,58 @@
 
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from web2code_gym.errors import RunError
+from web2code_gym.training.config import LEVELS
+from web2code_gym.training.grounding import why_ungrounded
 from web2code_gym.training.runs.log import Run
 from web2code_gym.training.runs.records import Step
 from web2code_gym.workspace.folders import drafting
 
 
-def export_sft(run: Run, out: Path, min_reward: float) -> int:
-    """A row for each answer that applied and earned `min_reward`. `out` appears whole or not at all."""
-    count = 0
+class Export(NamedTuple):
+    written: int
+    left_out: Counter[str]
+    """Answers that earned enough but do not follow from their prompt, by the reason."""
+
+    def notes(self) -> list[str]:
+        return [f"Left out {count}: {reason}." for reason, count in self.left_out.most_common()]
+
+
+def export_sft(run: Run, out: Path, min_reward: float) -> Export:
+    """A row for each answer that applied, earned `min_reward` and follows from its prompt.
+
+    `out` appears whole or not at all.
+    """
+    written, left_out, site = 0, Counter[str](), run.config["env_id"] in LEVELS
     with drafting(out) as draft:
         (folder := draft / "train").mkdir()
         with (folder / "metadata.jsonl").open("w", encoding="utf-8") as rows:
             for episode in run.episodes():
                 for step in episode.steps:
-                    if step.info["applied"] and step.reward >= min_reward:
-                        row = _row(run, episode.episode, step)
-                        for name in row["file_names"]:
-                            shutil.copyfile(run.blobs.path(name), folder / name)
-                        rows.write(json.dumps(row) + "\n")
-                        count += 1
-        if not count:
+                    if not step.info["applied"] or step.reward < min_reward:
+                        continue
+                    if reason := why_ungrounded(step.answer, run.blobs.chat(step.prompt), site=site):
+                        left_out[reason] += 1
+                        continue
+                    row = _row(run, episode.episode, step)
+                    for name in row["file_names"]:
+                        shutil.copyfile(run.blobs.path(name), folder / name)
+                    rows.write(json.dumps(row) + "\n")
+                    written += 1
+        export = Export(written, left_out)
+        if not written and left_out:
+            raise RunError(
+                " ".join([f"No good answer in {run.folder} follows from its prompt.", *export.notes()])
+            )
+        if not written:
             raise RunError(
                 f"No answer in {run.folder} applied and earned {min_reward:g}. Lower --min-reward."
             )
-    return count
+    return export
 
 
 def _row(run: Run, episode: int, step: Step) -> dict[str, Any]:
