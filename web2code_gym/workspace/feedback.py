@@ -1,14 +1,38 @@
-"""Tells the policy where its SEARCH text went wrong."""
+"""Tells the policy where its SEARCH text went wrong, and what became of an answer that applied."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from rapidfuzz import fuzz
 
+from web2code_gym.limits import MAX_FEEDBACK_CHARS
 from web2code_gym.workspace.lines import line_number, line_start, lines_from
 
 MAX_PLACES = 8
 _SHOWN_LINES = 10
 _SHOWN_COLUMNS = 240
+_SHOWN_NOTES = 12
+
+APPLIED = "Your last answer was applied."
+"""Begins the feedback on an applied answer that has notes. No refusal begins so."""
+
+
+def as_feedback(text: str) -> str:
+    """Valid Unicode within the limit, whatever the text quotes."""
+    return text.replace("\0", "\\0").encode(errors="backslashreplace").decode()[:MAX_FEEDBACK_CHARS]
+
+
+def describe_notes(notes: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(notes))
+    hidden = len(distinct) - _SHOWN_NOTES
+    more = [f"There are {hidden} more notes."] * (hidden > 0)
+    return as_feedback("\n".join([APPLIED, *distinct[:_SHOWN_NOTES], *more])) if notes else ""
+
+
+def opening(text: str) -> str:
+    """Enough of a piece of code for its writer to know it by."""
+    words = " ".join(text.lstrip()[:200].split())
+    return f"`{words[:60]}{'…' * (len(words) > 60)}`"
 
 
 def describe_ambiguity(text: str, places: list[int]) -> str:
