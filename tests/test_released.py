@@ -21,6 +21,7 @@ from web2code_gym.tools.evaluation import Experiment
 from web2code_gym.tools.sites.proposals import read_outline
 from web2code_gym.training.config import RunConfig
 from web2code_gym.training.recipe import Pacing, RllibRecipe, TrlRecipe, read_recipe
+from web2code_gym.training.runs.log import Run
 from web2code_gym.training.trl import TrlTasks
 from web2code_gym.training.validation import read_yaml, validated
 
@@ -78,6 +79,17 @@ def test_a_stored_run_is_reported_exported_scored_again_and_resumed(tmp_path, en
     options = [*options, "--policy", "oracle", "--set", "prompt.max_pixels=40000", "--episodes", 2]
     resumed = web2code("eval", env_id, "--tasks", V1 / tasks, "--out", run, *options)
     assert "Resuming: 1 of 2" in resumed.output and summary(run)["episodes"] == 2
+
+
+def test_a_stored_log_keeps_all_that_its_server_sent(tmp_path):
+    assert web2code("rescore", V1 / "served-log", "--out", tmp_path, "--tasks", V1 / "micro").exit_code == 0
+    for folder in V1 / "served-log", tmp_path:
+        draft, final = Run(folder).episode(0).steps
+        assert [(each.draft, each.info["applied"]) for each in (draft, final)] == [
+            (True, False),
+            (False, True),
+        ]
+        assert (final.reasoning, final.refusal, final.tool_calls[0].name) == ("Hm.", "No more.", "edit")
 
 
 def test_stored_configs_keep_their_values():

@@ -10,7 +10,7 @@ from scipy.stats import sem, t
 
 from web2code_gym import ConfigError
 from web2code_gym.browser.locate import find_chromium
-from web2code_gym.models.sampling import Answer
+from web2code_gym.models.replies import Answer, ToolCall
 from web2code_gym.tools.report.comparing import Rating, agreements
 from web2code_gym.tools.report.estimates import Tally
 from web2code_gym.tools.report.labels import read_labels
@@ -27,7 +27,9 @@ RATED = {(episode, 0): Rating(episode / 4, f"page{episode}", "answer") for episo
 def test_pages_open_offline_from_anywhere_and_keep_text_as_text(shop_tasks, tmp_path):
     async def writes_markup(question):
         search = MARKUP[::-1] if question.step else "</body>"
-        return [Answer(f"<<<<<<< SEARCH\n{search}\n=======\n{MARKUP}\n>>>>>>> REPLACE")]
+        patch = f"<<<<<<< SEARCH\n{search}\n=======\n{MARKUP}\n>>>>>>> REPLACE"
+        call = ToolCall(name=MARKUP, arguments=MARKUP)
+        return [Answer(patch, reasoning=MARKUP, refusal=MARKUP, tool_calls=(call,))]
 
     runs = tmp_path / "runs"
     hostile = config(shop_tasks, policy=MARKUP, base_url="http://127.0.0.1:1", episodes=1)
@@ -46,7 +48,10 @@ def test_pages_open_offline_from_anywhere_and_keep_text_as_text(shop_tasks, tmp_
         assert [page.locator(f"#by-{name} circle").count() for name in ("turn", "domain")] == [6, 2]
         assert page.locator("#by-operator circle").count() and page.locator("#by-dimension circle").count()
         assert page.locator("script, img").count() == 0
+        assert "2 of 3 answers did not apply" in page.inner_text(".warning")
         page.click(".run table a")
+        shown = page.locator(":is(.reasoning, .refusal, .tool-call) pre").all_text_contents()
+        assert shown == [MARKUP] * 9 and page.text_content(".tool-call summary").endswith(MARKUP)
         assert page.locator("figcaption").all_inner_texts()[:4] == ["before", "target", "after", "difference"]
         page.wait_for_function(
             "() => [...document.images].slice(0, 4).every(each => each.naturalWidth == 1280)"

@@ -92,9 +92,8 @@ def show(summary: "Summary", name: str = "") -> None:
         ]
         figures.append(f"{summary.sites.undecided} undecided")
     console().print(f"{name}: " * bool(name) + ", ".join(figures))
-    if overflows := summary.outcomes["overflow"]:
-        smaller = "prompt.max_pixels=500000" if summary.sites else "env.excerpt=4000"
-        console().print(f"{overflows} prompts did not fit the context. Try --set {smaller}.")
+    for warning in summary.warnings:
+        console(stderr=True).print(f"Warning: {warning}", style="yellow")
 
 
 def conclude(out: Path, errors: int = 0) -> None:

@@ -14,7 +14,7 @@ _REQUEST = (
 
 def write_caption(picture: Pixels, endpoint: Endpoint) -> str:
     """Raises `ModelError` if the model gives no description."""
-    return ask(endpoint, [picture, _REQUEST], _read_caption)
+    return ask(endpoint, [picture, _REQUEST], _read_caption, allow_cut_off=True)
 
 
 def _read_caption(answer: str) -> str:

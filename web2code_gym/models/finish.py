@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from web2code_gym.errors import ModelError
+from web2code_gym.models.faults import UnfinishedAnswer
+
+__all__ = ["Finish", "UnfinishedAnswer", "read_finish"]
 
 Finish = Literal["stop", "length", "overflow"]
 
@@ -11,10 +13,6 @@ _ENDED = {"stop", "tool_calls", "function_call", "eos_token", "stop_sequence", "
 _ENDED |= {"end_turn", "tool_use", "refusal"}
 # vLLM says `repetition` when it cuts off a model that loops. That is the model's doing, so it is scored.
 _CUT_OFF = {"length", "max_tokens", "model_length", "model_context_window_exceeded", "repetition"}
-
-
-class UnfinishedAnswer(ModelError):
-    """The server broke an answer off, so its text says nothing about the model."""
 
 
 def read_finish(reason: str | None) -> Literal["stop", "length"]:

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from web2code_gym.corruption.task import DIMENSION_OF
+from web2code_gym.tools.report.causes import Cause, cause_of, warnings_for
 from web2code_gym.tools.report.estimates import Estimate, Tally
 from web2code_gym.tools.report.sites import SiteTable, site_table
 from web2code_gym.training.runs.log import Run
@@ -42,6 +43,7 @@ class Summary:
     outcomes: dict[str, int]
     seconds: dict[str, float]
     sites: SiteTable | None
+    warnings: list[str]
 
     def as_json(self) -> dict[str, Any]:
         def spelt(estimates: dict[str, Estimate]) -> dict[str, Any]:
@@ -68,6 +70,7 @@ def summarise(run: Run) -> Summary:
     overall = _Pair()
     by: dict[str, defaultdict[str, _Pair]] = {name: defaultdict(_Pair) for name in BREAKDOWNS}
     outcomes: Counter[str] = Counter(dict.fromkeys(OUTCOMES, 0))
+    causes: Counter[Cause] = Counter()
     seconds: defaultdict[str, float] = defaultdict(float)
     for episode in run.episodes():
         overall.add(episode.page, *means(episode))
@@ -76,8 +79,12 @@ def summarise(run: Run) -> Summary:
                 by[name][group].add(episode.page, score, reward)
         for step in episode.steps:
             outcomes[outcome(step)] += 1
+            # That none of noop's answers applies is no news.
+            if not step.info["applied"] and run.config["policy"] != "noop":
+                causes[cause_of(step)] += 1
             for phase, spent in step.timings.items():
                 seconds[phase] += spent
+    sites = site_table(run)
     return Summary(
         len(run.offsets),
         len(run.failures),
@@ -88,7 +95,8 @@ def summarise(run: Run) -> Summary:
         },
         dict(outcomes),
         {phase: spent / outcomes.total() for phase, spent in seconds.items()},
-        site_table(run),
+        sites,
+        warnings_for(causes, outcomes.total(), sites=bool(sites)),
     )
 
 

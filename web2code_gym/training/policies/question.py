@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from web2code_gym.models.sampling import Answer
+from web2code_gym.models.replies import Answer
 from web2code_gym.training.messages import Chat
 
 

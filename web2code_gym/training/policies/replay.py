@@ -1,7 +1,7 @@
 """A stored run's answers, given again."""
 
 from web2code_gym.errors import RunError
-from web2code_gym.models.sampling import Answer, Tokens
+from web2code_gym.models.replies import Answer, Tokens
 from web2code_gym.training.policies.question import Policy, Question
 from web2code_gym.training.runs.log import Run
 
@@ -16,7 +16,16 @@ def replaying(run: Run) -> Policy:
             )
         step = steps[question.step]
         tokens = Tokens.model_validate_json(run.blobs.part(step.tokens)) if step.tokens else None
-        return Answer(step.answer, step.finish, tokens)
+        return Answer(
+            step.answer,
+            step.finish,
+            tokens,
+            step.reasoning,
+            step.refusal,
+            step.tool_calls,
+            # The log's word holds, so that the episode unfolds as it did.
+            past_reasoning=not step.draft,
+        )
 
     async def policy(question: Question) -> list[Answer]:
         return [answer(number, question) for number in question.episodes]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from web2code_gym.errors import RunError, Web2CodeError
-from web2code_gym.models.sampling import Answer
+from web2code_gym.models.replies import Answer
 from web2code_gym.seeding import seeded
 from web2code_gym.training.config import RunConfig
 from web2code_gym.training.messages import Chat, remembered
@@ -77,7 +77,7 @@ class Driver:
         steps: list[Step] = []
         try:
             while True:
-                played: Played = await self._pool.call(seat, "play", view.position, reply.answer.text)
+                played: Played = await self._pool.call(seat, "play", view.position, reply.answer.action)
                 steps.append(self._step(chat, view, reply, played))
                 if not played.following:
                     break
@@ -109,6 +109,10 @@ class Driver:
             prompt=blobs.put_chat(chat),
             answer=answer.text,
             finish=answer.finish,
+            draft=answer.is_draft,
+            reasoning=answer.reasoning,
+            refusal=answer.refusal,
+            tool_calls=answer.tool_calls,
             tokens=blobs.put(answer.tokens.model_dump_json().encode(), "json") if answer.tokens else None,
             patch=played.patch,
             feedback=played.feedback,

@@ -13,7 +13,8 @@ from pydantic import (
 )
 
 from web2code_gym.corruption.task import Operator
-from web2code_gym.models.sampling import Finish
+from web2code_gym.models.finish import Finish
+from web2code_gym.models.replies import ToolCall
 
 FORMAT_VERSION = 1
 BlobName = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}\.(txt|png|jpg|json)$")]
@@ -108,6 +109,12 @@ class Step(BaseModel):
     prompt: list[StoredMessage]
     answer: str
     finish: Finish
+    # A stored step may lack these four.
+    draft: bool = False
+    """The answer was cut off while it may have been reasoning, and was refused for that."""
+    reasoning: str = ""
+    refusal: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
     tokens: BlobName | None
     patch: str
     feedback: str

@@ -1,0 +1,182 @@
+"""A chat completion -> answers, the same for a policy and for a judge."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import (
+    BaseModel,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+)
+
+from web2code_gym.models.faults import UnfinishedAnswer
+from web2code_gym.models.finish import Finish, read_finish
+from web2code_gym.workspace.reasoning import mark_cut_off
+
+# What OpenAI and vLLM write for minus infinity, which JSON lacks.
+_LOWEST_LOGPROB = -9999.0
+
+
+class Tokens(BaseModel):
+    """Each is None if the server doesn't give it whole."""
+
+    prompt_ids: list[int] | None
+    ids: list[int] | None
+    logprobs: list[float] | None
+
+    @field_validator("logprobs", mode="before")
+    @classmethod
+    def _finite(cls, given: list[float | None] | None) -> list[float] | None:
+        known = [max(each, _LOWEST_LOGPROB) for each in given or () if each is not None and each < math.inf]
+        return known if given and len(known) == len(given) else None
+
+
+class ToolCall(BaseModel):
+    name: str
+    arguments: str
+
+
+class Answer(NamedTuple):
+    text: str
+    finish: Finish = "stop"
+    """`length` was cut at the token limit. `overflow` was never written, as the prompt did not fit."""
+    tokens: Tokens | None = None
+    reasoning: str = ""
+    """Only what the server gave apart from the text."""
+    refusal: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    past_reasoning: bool = False
+    """It is known that `text` follows the reasoning, even if it was cut off."""
+
+    @property
+    def is_draft(self) -> bool:
+        return self.action != self.text
+
+    @property
+    def action(self) -> str:
+        """The text to act on. It is marked if it may be a draft, and is then refused."""
+        return mark_cut_off(self.text) if self.finish == "length" and not self.past_reasoning else self.text
+
+
+def _or_none(given: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """Token data in a form that we don't know costs no answer."""
+    try:
+        return validate(given)
+    except ValidationError:
+        return None
+
+
+_Ids = Annotated[list[int] | None, WrapValidator(_or_none)]
+
+
+class _Logprob(BaseModel):
+    logprob: float
+
+
+class _Logprobs(BaseModel):
+    content: list[_Logprob]
+
+
+class _Message(BaseModel):
+    content: str | list[str | dict[str, Any]] | None = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+    reasoning_details: Any = None
+    refusal: str | None = None
+    tool_calls: list[dict[str, Any]] | None = None
+    function_call: dict[str, Any] | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message | None = None
+    finish_reason: str | None = None
+    error: Any = None
+    logprobs: Annotated[_Logprobs | None, WrapValidator(_or_none)] = None
+    token_ids: _Ids = None
+
+
+class _Usage(BaseModel):
+    completion_tokens: int
+
+
+class Completion(BaseModel):
+    """The openai package hands on whatever came with status 200, a proxy's sign-in page included."""
+
+    choices: list[_Choice] = Field(min_length=1)
+    prompt_token_ids: _Ids = None
+    usage: Annotated[_Usage | None, WrapValidator(_or_none)] = None
+
+    def answers(self) -> Iterator[Answer | UnfinishedAnswer]:
+        for choice in self.choices:
+            try:
+                yield self._answer(choice)
+            except UnfinishedAnswer as fault:
+                yield fault
+
+    def _answer(self, choice: _Choice) -> Answer:
+        # Reasoning that takes the whole limit can leave a choice without a message.
+        if choice.error or not (choice.message or read_finish(choice.finish_reason) == "length"):
+            raise UnfinishedAnswer(f"The answer is missing, with finish_reason {choice.finish_reason!r}.")
+        answer = _read_message(choice.message or _Message())
+        logprobs = [each.logprob for each in choice.logprobs.content] if choice.logprobs else None
+        tokens = Tokens(prompt_ids=self.prompt_token_ids, ids=choice.token_ids, logprobs=logprobs)
+        return answer._replace(
+            finish=read_finish(choice.finish_reason or self._implied_reason(choice, answer)),
+            tokens=tokens if tokens.ids or tokens.logprobs else None,
+        )
+
+    def _implied_reason(self, choice: _Choice, answer: Answer) -> str | None:
+        """Some servers never give one. Ollama gives null when it breaks off, and then counts no tokens."""
+        if "finish_reason" not in choice.model_fields_set:
+            return "stop"
+        written = answer.text or answer.refusal or answer.tool_calls
+        return "stop" if written and (not self.usage or self.usage.completion_tokens) else None
+
+
+def _read_message(message: _Message) -> Answer:
+    text, thoughts, refusal = "", "", ""
+    calls = message.tool_calls or ([message.function_call] if message.function_call else [])
+    for part in message.content if isinstance(message.content, list) else [message.content or ""]:
+        kind = "text" if isinstance(part, str) else part.get("type", "text")
+        if kind in ("text", "output_text"):
+            text += _text_of(part)
+        elif kind in ("thinking", "reasoning"):
+            thoughts += _text_of(part)
+        elif kind == "refusal":
+            refusal += _text_of(part)
+        elif kind == "tool_use" and isinstance(part, dict):
+            calls = [*calls, part]
+    # A server that fills several of these puts the same words in each.
+    beside = map(_text_of, (message.reasoning_content, message.reasoning, message.reasoning_details))
+    reasoning = next(filter(None, beside), thoughts)
+    return Answer(
+        text,
+        reasoning=reasoning,
+        refusal=message.refusal or refusal,
+        tool_calls=tuple(map(_tool_call, calls)),
+        # Some servers repeat unfinished reasoning as the text, so that the text is not empty.
+        past_reasoning=bool(reasoning) and text.strip() not in ("", reasoning.strip()),
+    )
+
+
+def _text_of(part: object) -> str:
+    """Parts nest: Mistral's thinking is a list of text parts."""
+    if isinstance(part, list):
+        return "".join(map(_text_of, part))
+    if isinstance(part, dict):
+        keys = "text", "thinking", "reasoning", "summary", "refusal"
+        return _text_of(next(filter(None, map(part.get, keys)), ""))
+    return part if isinstance(part, str) else ""
+
+
+def _tool_call(call: dict[str, Any]) -> ToolCall:
+    inner = call.get("function") or call.get("custom")
+    named = inner if isinstance(inner, dict) else call
+    given = named.get("arguments", named.get("input", ""))
+    arguments = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
+    return ToolCall(name=str(named.get("name") or ""), arguments=arguments)
