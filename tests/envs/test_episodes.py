@@ -121,6 +121,17 @@ def test_a_bad_patch_is_scored_as_the_page_stands(make, patch, said):
     assert env.step(with_css(""))[0]["feedback"] == ""
 
 
+def test_a_note_on_an_applied_patch_costs_nothing(make):
+    env = make(invalid_penalty=0.25, attempts=3)
+    env.reset(options=FIRST)
+    [as_it_stands] = env.unwrapped.score(env.unwrapped.state(), [with_css("")])
+    draft = f"[THINK]{env.unwrapped.oracle_action()}[/THINK]"
+    seen, reward, _, _, info = env.step(f"{draft}```css\n/* styles.css */\nh1 {{ color: blue }}\n```")
+    assert (reward, info["applied"]) == (as_it_stands, True)
+    assert "Nothing loads styles.css" in seen["feedback"]
+    assert "Only index.html is shown" in env.step("new.html\n<html><p>New</p></html>")[0]["feedback"]
+
+
 def test_score_gives_what_step_would_and_changes_nothing(make):
     env, elsewhere = (make(attempts=2, invalid_penalty=0.1) for _ in range(2))
 

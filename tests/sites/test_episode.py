@@ -1,4 +1,6 @@
+import itertools
 import pickle
+import re
 import warnings
 
 import gymnasium
@@ -87,6 +89,25 @@ def test_an_episode_from_a_shell_command_to_the_verdict(begun):
     assert env.get_wrapper_attr("score")(state, ["SUBMIT"]) == [0.5]
     _, reward, ended, _, info = env.step(f"{PRICES}SUBMIT")
     assert (reward, ended, info["vs"], info["fs"], info["cases"][0]["verdict"]) == (1, True, 1, 1, "pass")
+
+
+def test_a_site_scores_the_same_under_headings_as_under_bare_names(make):
+    env = make(L2, split="test")
+    env.reset(seed=0, options={"task": 0})
+    clean, number = env.unwrapped.oracle_action(), itertools.count(1)
+    headed = re.sub(r"(?m)^File: (.*)", lambda line: f"### Page {next(number)} ({line[1]})", clean)
+    assert next(number) > 3
+    seen, reward, ended, _, info = env.step(f"{headed.rstrip()} (hands the site in)")
+    assert (reward, ended, info["applied"], seen["feedback"]) == (1, True, True, "")
+
+
+def test_a_note_on_an_applied_answer_costs_nothing(begun):
+    env = begun(invalid_penalty=0.25)
+    seen, reward, _, _, info = env.step(f"{HOME}a.css\n```\na {{}}\n```\nAnd:\n```js\ngo()\n```")
+    assert (reward, info["applied"]) == (0, True)
+    assert "Nothing loads a.css" in seen["feedback"] and "`go()` was not used" in seen["feedback"]
+    linking = "SHELL echo '<link rel=stylesheet href=b.css>' >> index.html"
+    assert env.step(f"b.css\n```\nb {{}}\n```\n{linking}")[0]["feedback"] == ""
 
 
 def test_three_sites_that_do_not_start_end_it_with_0(begun):

@@ -2,9 +2,10 @@ import pytest
 
 from web2code_gym.envs.sites.actions import read_action
 from web2code_gym.errors import PatchError
+from web2code_gym.models.answers import without_thinking
 from web2code_gym.workspace import Workspace, apply_patch
 from web2code_gym.workspace.blocks import format_block
-from web2code_gym.workspace.reasoning import mark_cut_off
+from web2code_gym.workspace.reasoning import _REASONING, mark_cut_off
 
 PAGE = Workspace.of_page("<p>one</p>\n<p>two</p>\n")
 DRAFT, FINAL = format_block("one", "draft"), format_block("two", "final")
@@ -20,3 +21,57 @@ def test_an_answer_stopped_before_its_reasoning_ended_is_refused(read, answer):
 def test_an_answer_stopped_after_its_reasoning_is_left_alone():
     answer = f"{DRAFT}</think>\n{FINAL}This changes the"
     assert mark_cut_off(answer) == answer
+
+
+MARKERS = [
+    *_REASONING.items(),
+    ("<think:opensource>", "</think:opensource>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("analysisWe try", "assistantfinal"),
+]
+DRAFTS = [
+    f"\n{DRAFT}SUBMIT\n",
+    "\n```html\n<!DOCTYPE html>\n<html><p>",
+    "\n<!DOCTYPE html>\n<html><script>",
+    "\n*** Begin Patch\n@@\n-one\n+draft\nno",
+    '\n<file path="a.css">\na {',
+    "\nSHELL cat > a.css <<EOF\na {",
+    '\n{"html": "<html>',
+]
+
+
+@pytest.mark.parametrize(("opener", "closer"), MARKERS)
+def test_only_what_follows_the_reasoning_counts(opener, closer):
+    # A chat template may have written the opener.
+    for thought in (start + draft + closer for start in (opener, "") for draft in DRAFTS):
+        for final in FINAL, "@@\n-<p>two</p>\n+<p>final</p>\n":
+            assert apply_patch(PAGE, thought + final) == PAGE.with_html("<p>one</p>\n<p>final</p>\n")
+        assert read_action(f"{thought}SHELL ls", PAGE) == (False, ["ls"], None, False)
+        assert without_thinking(f"{thought}B") == "B"
+
+
+@pytest.mark.parametrize("opener", [opener for opener, _ in MARKERS])
+def test_reasoning_that_never_ends_is_refused(opener):
+    answer = f"{opener}\n{DRAFT}SUBMIT\n"
+    for read in (lambda text: apply_patch(PAGE, text), lambda text: read_action(text, PAGE)):
+        with pytest.raises(PatchError, match="cut off"):
+            read(answer)
+    assert without_thinking(answer) == ""
+
+
+def test_a_marker_in_a_sentence_is_no_mention_if_a_draft_follows():
+    with pytest.raises(PatchError, match="never closed"):
+        apply_patch(PAGE, f"{FINAL}Wait <think>\n{DRAFT}")
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        "<|begin_of_box|>{}<|end_of_box|>",
+        "{}<|im_end|>",
+        "<response>{}</response>",
+        f"Here is my thought process:\n{DRAFT}Here is my response:\n{{}}",
+    ],
+)
+def test_a_final_answer_may_be_wrapped(wrap):
+    assert apply_patch(PAGE, wrap.format(FINAL.strip())).html == "<p>one</p>\n<p>final</p>\n"

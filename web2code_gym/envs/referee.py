@@ -21,7 +21,9 @@ from web2code_gym.envs.state import State
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PageError, PatchError
 from web2code_gym.rewards.layout_judge import LayoutJudge
-from web2code_gym.workspace import Workspace, apply_patch
+from web2code_gym.workspace import Workspace, apply_answer
+from web2code_gym.workspace.feedback import describe_notes
+from web2code_gym.workspace.loading import unloaded_notes
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Outcome:
     """Still in the same turn, with the attempt counted."""
     reward: float
     feedback: str
+    """Why the answer was refused, or notes on one that applied. `info["applied"]` tells which."""
     info: dict[str, Any]
 
 
@@ -60,25 +63,26 @@ class Referee:
             shown = self.excerpts.of(state)
         try:
             with watch.phase("patch"):
-                page = apply_patch(state.current, patch, shown)
+                page, notes = apply_answer(state.current, patch, shown, one_page=True)
+                notes += unloaded_notes(state.current, page, one_page=True)
             with watch.phase("render"):
                 self.renders.own(page, soon=state.true_pages)
-            feedback = ""
+            applied, feedback = True, describe_notes(notes)
         except PatchError as error:
-            page, feedback = state.current, str(error)
+            applied, page, feedback = False, state.current, str(error)
         except PageError as error:
-            page, feedback = state.current, f"{error} The patch was undone."
+            applied, page, feedback = False, state.current, f"{error} The patch was undone."
         with watch.phase("score"):
             info = paper_info(state, page, self.renders, self._judge)
             if self._guard:
                 info |= self._guard.info(state, page)
         earned = info["guarded" if self._guard else "score"]
-        penalty = self._settings.invalid_penalty if feedback else 0.0
+        penalty = 0.0 if applied else self._settings.invalid_penalty
         return Outcome(
             replace(state, current=page, attempt=state.attempt + 1, paid=earned, shown=()),
             earned - state.paid - penalty,
             feedback,
-            {"applied": not feedback, **info},
+            {"applied": applied, **info},
         )
 
     def advance(self, state: State) -> State | None:

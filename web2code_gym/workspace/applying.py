@@ -1,25 +1,37 @@
 """Applies an answer to a workspace, whole or not at all."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from web2code_gym.errors import PatchError
-from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_HTML_BYTES, MAX_PATCH_BYTES
+from web2code_gym.limits import MAX_HTML_BYTES
 from web2code_gym.workspace.blocks import divided_for
 from web2code_gym.workspace.changes import Block, Change, Deletion, WholeFile
+from web2code_gym.workspace.choosing import NAME_IT
 from web2code_gym.workspace.documents import check_whole_file
 from web2code_gym.workspace.edits import Edit, apply_edits
-from web2code_gym.workspace.feedback import describe_miss
+from web2code_gym.workspace.elisions import left_out_at
+from web2code_gym.workspace.feedback import as_feedback, describe_miss, opening
 from web2code_gym.workspace.files import ENTRY, Workspace
-from web2code_gym.workspace.lines import line_number, newline_of
+from web2code_gym.workspace.lines import line_number, newline_of, squeezed
+from web2code_gym.workspace.loading import PAGES
 from web2code_gym.workspace.matching import exact_edit, loose_edit, numbered_edit
 from web2code_gym.workspace.paths import check_no_file_is_a_folder, check_path
-from web2code_gym.workspace.reading import read_changes
+from web2code_gym.workspace.reading import read_answer
 from web2code_gym.workspace.stretches import Stretches, after_edit
 
 # Every block searches its whole file, so time is bounded by blocks x characters, not by either alone.
 MAX_SEARCHED_CHARS = 250_000_000
 # What a pass that splits the file into lines adds for each line, in characters searched.
 _LINE_COST = 45
+# What comparing a whole file with its old version costs for each character.
+_PIECE_COST = 25
+
+
+class Applied(NamedTuple):
+    workspace: Workspace
+    notes: list[str]
+    """On the parts of the answer that were not used, worded for the policy."""
 
 
 def apply_patch(workspace: Workspace, action: str, shown: Stretches = ()) -> Workspace:
@@ -27,16 +39,22 @@ def apply_patch(workspace: Workspace, action: str, shown: Stretches = ()) -> Wor
 
     `shown` is for a writer who saw only some stretches of index.html: quotes are looked for there first.
     """
+    return apply_answer(workspace, action, shown).workspace
+
+
+def apply_answer(
+    workspace: Workspace, answer: str, shown: Stretches = (), *, one_page: bool = False
+) -> Applied:
+    """As `apply_patch`, with notes. `one_page` is for a task that shows only index.html."""
     try:
-        if len(action) > MAX_PATCH_BYTES or len(action.encode(errors="replace")) > MAX_PATCH_BYTES:
-            raise PatchError(f"The answer is over the limit of {MAX_PATCH_BYTES:,} bytes.")
+        reading = read_answer(answer, workspace, one_page=one_page)
+        reading.check_has_changes()
         draft = _Draft(workspace, shown)
-        for change in read_changes(action, workspace):
+        for change in reading.changes:
             draft.apply(change)
-        return draft.finished()
+        return Applied(draft.finished(), reading.notes + draft.notes)
     except PatchError as error:
-        message = str(error).replace("\0", "\\0").encode(errors="backslashreplace").decode()
-        raise PatchError(message[:MAX_FEEDBACK_CHARS]) from None
+        raise PatchError(as_feedback(str(error))) from None
 
 
 class _Draft:
@@ -50,13 +68,24 @@ class _Draft:
         self.shifts: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self.blocks = 0
         self.searched = 0
+        self.notes: list[str] = []
 
     def apply(self, change: Change) -> None:
+        if isinstance(change, Block) and change.mentioned:
+            change = change._replace(path=self.file_meant_by(change))
         path = change.path
         check_path(path)
         old = self.texts[path] if path in self.texts else self.load(path)
         if isinstance(change, WholeFile):
-            check_whole_file(change, old or "")
+            compared = (old or "")[:MAX_HTML_BYTES]
+            self.spend(_PIECE_COST * len(compared))
+            check_whole_file(change, compared)
+            if self.texts.get(path) not in (None, change.text):
+                self.notes.append(f"The whole of {path} replaced what the blocks before it had written.")
+            elif old and len(squeezed(change.text)) < len(squeezed(old)) // 2:
+                self.notes.append(
+                    f"The new {path} is less than half as long as the old. The rest is deleted."
+                )
             self.texts[path] = change.text.replace("\n", newline_of(old or ""))
             self.shown.pop(path, None)
         elif isinstance(change, Deletion):
@@ -74,6 +103,25 @@ class _Draft:
                 raise PatchError(
                     f"Nothing was changed. Block {self.blocks} ({path}{note}): {error}"
                 ) from None
+
+    def file_meant_by(self, block: Block) -> str:
+        """Of the files that the prose before a block mentions, the one that holds its quote."""
+        quote = squeezed("".join(block.search))
+        texts = {
+            path: self.texts[path] if path in self.texts else self.load(path) for path in block.mentioned
+        }
+        self.spend(sum(4 * len(text or "") for text in texts.values()))
+        if quote:
+            meant = [path for path, text in texts.items() if text and quote in squeezed(text)]
+        else:
+            meant = [path for path, text in texts.items() if bool(text) == (block.line is not None)]
+        if len(meant) > 1:
+            raise PatchError(
+                f"The block for {opening(quote)} could be for {' or '.join(meant[:5])}. {NAME_IT}"
+            )
+        # Pages share much of their markup, so a quote that misses in one must not land in another.
+        pages = [path for path, text in texts.items() if text and path.endswith(PAGES)]
+        return [*meant, *pages, block.path][0]
 
     def load(self, path: str) -> str | None:
         if path not in self.workspace:
@@ -99,6 +147,13 @@ class _Draft:
             files = ", ".join(sorted(self.workspace)[:30])
             raise PatchError(f"there is no such file. An empty SEARCH creates one. The files are: {files}")
 
+        if not block.verbatim and (
+            remark := left_out_at(block.path, search, "\n".join(block.replace), quoted=True)
+        ):
+            raise PatchError(
+                f"it leaves content out at {opening(remark)}: the quoted text would be deleted there. "
+                "Write out all that stays. To delete something, put no remark in its place."
+            )
         self.spend(len(text))
         if block.line is not None:
             self.spend(text.count("\n") * _LINE_COST // 4)
@@ -132,7 +187,9 @@ class _Draft:
     def spend(self, characters: int) -> None:
         self.searched += characters
         if self.searched > MAX_SEARCHED_CHARS:
-            raise PatchError("there are too many blocks for a file of this size. Send fewer.")
+            raise PatchError(
+                "there are too many blocks for a file of this size, or too many large files. Send fewer."
+            )
 
     def finished(self) -> Workspace:
         files = {path: None if text is None else _encoded(path, text) for path, text in self.texts.items()}

@@ -14,7 +14,7 @@ BLOCK_START = r"<{3,}+[ \t]*+(?i:SEARCH)\b|<{5,}+"
 
 _OPENER = re.compile(r"(<++)[ \t]*+SEARCH\b[ \t>:]*+\r?(?:\n|\Z)", re.I)
 _NEXT_MARKER = re.compile(
-    r"^[ \t]*+(?:<{3,15}+[ \t]*+SEARCH\b|(>{3,15}+)[ \t]*+REPLACE[ \t\r]*+(?=$|</answer>|```))", re.I | re.M
+    r"^[ \t]*+(?:<{3,15}+[ \t]*+SEARCH\b|(>{3,15}+)[ \t]*+REPLACE[ \t\r]*+(?=$|</\w++>|```))", re.I | re.M
 )
 _DIVIDER = re.compile(r"[ \t]*+={3,15}+[ \t]*+")
 _UNCLOSED = (

@@ -15,6 +15,8 @@ class Block(NamedTuple):
     # The line at which a hunk claims to start, from 1, in the file as it was before the patch.
     line: int | None = None
     final_newline: bool | None = None
+    # For a block without a name: the files that the prose before it speaks of. Its quote picks among them.
+    mentioned: tuple[str, ...] = ()
 
 
 class WholeFile(NamedTuple):
@@ -22,10 +24,20 @@ class WholeFile(NamedTuple):
     text: str
     # False when nothing in the answer marks the end of the text.
     closed: bool = True
+    # False when `path` is only the default, or one of the files that the prose before it speaks of.
+    named: bool = True
+    mentioned: tuple[str, ...] = ()
 
 
 class Deletion(NamedTuple):
     path: str
+
+
+class Snippet(NamedTuple):
+    """Code that does not say where it goes."""
+
+    text: str
+    language: str = ""
 
 
 class Malformed(NamedTuple):
@@ -35,3 +47,4 @@ class Malformed(NamedTuple):
 
 
 Change = Block | WholeFile | Deletion
+Found = Change | Snippet | Malformed

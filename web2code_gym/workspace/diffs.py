@@ -8,9 +8,12 @@ from typing import NamedTuple
 from web2code_gym.workspace.changes import Block, Change, Deletion, Malformed, WholeFile
 from web2code_gym.workspace.lines import line_end, lines_from
 from web2code_gym.workspace.paths import file_named_by, without_prefix
+from web2code_gym.workspace.reasoning import REASONING_END
 
 FILE_HEADER = r"--- [^\n>]*+\n[ \t]*+\+\+\+ "
 DIFF_START = rf"@@(?=[ \t]*+(?:[-+.@\r]|$)|[ \t])|diff --git |{FILE_HEADER}"
+# OpenAI's apply_patch format.
+ENVELOPE_LINE = r"\*\*\* (?:(?:Begin|End) Patch|End of File|(?:(?:Add|Delete|Update) File|Move to):[^\r\n]*+)"
 
 _NO_FILE = "/dev/null"
 _FILE_HEADER = re.compile(r"[ \t]*+--- ([^\t\r\n]*+)[^\n]*+\n[ \t]*+\+\+\+ ([^\t\r\n]*+)[^\n]*+\n?")
@@ -21,10 +24,12 @@ _GIT_HEADER = re.compile(
 _TIMESTAMP = re.compile(r" \d{4}-\d\d-\d\d .*| \([\w ]+\)$")
 _NUMBERS = re.compile(r"@@ *-(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))?")
 _HUNK_END = re.compile(
-    r"@@|diff --git |```|~~~|\*\*\* |<{3,}+ *SEARCH|(?![-+ ]).*?</(?:answer|think|thinking)>"
+    rf"@@|diff --git |```|~~~|\*\*\* |<{{3,}}+ *SEARCH|(?![-+ ]).*?(?:</answer>|{REASONING_END})"
 )
 _PROSE = re.compile(r"[^-+ <].*[^{};> ]")
-_CUT_OFF = "The diff is cut off: its fence is never closed. Send a shorter, complete one."
+_START_TAG = re.compile(r"<(?!(?:br|hr|img|input|link|meta|source)\b)[a-z][^<>]*+(?<!/)>")
+_END_TAG = re.compile(r"</[a-z][^<>]*+>")
+CUT_OFF = "The diff is cut off: {}. Send a shorter, complete one."
 
 
 class Target(NamedTuple):
@@ -33,6 +38,7 @@ class Target(NamedTuple):
     path: str
     created: bool = False
     deleted: bool = False
+    mentioned: tuple[str, ...] = ()
 
 
 def read_header(
@@ -62,6 +68,19 @@ def read_header(
     return Target(path) if "." in path or file_named_by(path, existing) else None, [], start
 
 
+def read_envelope_line(
+    line: str, existing: Collection[str]
+) -> tuple[Target | None, list[Change | Malformed]]:
+    """The target that a line such as `*** Add File: a.css` sets, and the changes that it makes by itself."""
+    verb, _, name = line.removeprefix("*** ").partition(":")
+    path = without_prefix(name.strip(" \t`"), existing)
+    if verb == "Move to":
+        return None, [Malformed("A patch can't move files. Write the new one and delete the old.")]
+    if verb == "Delete File":
+        return Target(path, deleted=True), [Deletion(path)]
+    return Target(path, created=verb == "Add File") if name else None, []
+
+
 def starts_bare_hunk(answer: str, start: int, indent: str) -> bool:
     """Whether hunk lines follow that have no `@@` line."""
     prefixed = answer.startswith((f"{indent} ", f"{indent}+", f"{indent}-"), start)
@@ -79,7 +98,9 @@ def read_hunk(
     lines, end = _body(answer, start, indent, fenced, counts)
     old, new = _side(lines, without="+"), _side(lines, without="-")
     if fenced and end >= len(answer) and counts != (len(old), len(new)):
-        return [Malformed(_CUT_OFF)], end
+        return [Malformed(CUT_OFF.format("its fence or its `*** Begin Patch` is never closed"))], end
+    if end >= len(answer) and lines and _stops_short(answer, lines, counts):
+        return [Malformed(CUT_OFF.format("it stops in the middle of a change"))], end
     if target.deleted or not lines:
         return [], end
 
@@ -91,7 +112,27 @@ def read_hunk(
         # An empty range is numbered by the line before it.
         line = line + 1 if counts and counts[0] == 0 else None
     final_newline = "-" in marked if marked in ({"-"}, {"+"}) else None
-    return [Block(target.path, old, new, line=line, final_newline=final_newline)], end
+    block = Block(target.path, old, new, line=line, final_newline=final_newline, mentioned=target.mentioned)
+    return [block], end
+
+
+def _stops_short(answer: str, lines: list[str], counts: tuple[int, int] | None) -> bool:
+    """For a hunk that runs to the answer's end: lines that it announced are missing, or its last is half."""
+    last = lines[-1]
+    if not last.startswith(("+", "-")) or not answer.rstrip("\r\n").endswith(last):
+        return False
+    old, new = _side(lines, without="+"), _side(lines, without="-")
+    if counts and counts[1] > len(new) and counts[1] - counts[0] > len(new) - len(old):
+        return True
+    ends_mid_line = last.startswith("+") and answer.endswith(last)
+    return ends_mid_line and _left_open("\n".join(new)) > _left_open("\n".join(old))
+
+
+def _left_open(code: str) -> int:
+    """Brackets, tags and elements."""
+    brackets = sum(map(code.count, "{([")) - sum(map(code.count, "})]"))
+    in_tag = bool(re.match(r"<(?:[a-zA-Z/!][^>]*+)?\Z", code[max(code.rfind("<"), 0) :]))
+    return brackets + in_tag + len(_START_TAG.findall(code)) - len(_END_TAG.findall(code))
 
 
 def _side(lines: list[str], without: str) -> list[str]:

@@ -47,3 +47,8 @@ def dedented(lines: list[str], indent: str) -> list[str]:
     if indent and all(line.startswith(indent) or not line.strip() for line in lines):
         return [line.removeprefix(indent) for line in lines]
     return lines
+
+
+def squeezed(text: str) -> str:
+    """Without any white space."""
+    return "".join(text.split())

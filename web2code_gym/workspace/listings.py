@@ -1,19 +1,23 @@
 """Finds where code that is written out in an answer ends, in a fence or as a bare document."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import pairwise
 
 from web2code_gym.workspace.blocks import BLOCK_START
-from web2code_gym.workspace.diffs import DIFF_START
+from web2code_gym.workspace.diffs import DIFF_START, ENVELOPE_LINE
 from web2code_gym.workspace.documents import is_document
+from web2code_gym.workspace.paths import file_named_by
+from web2code_gym.workspace.reasoning import REASONING_END, REASONING_START
 
-_PATCH_START = re.compile(rf"[ \t]*+(?:{BLOCK_START}|{DIFF_START})", re.M)
-_THINKING_TAG = re.compile(r"<(/?)think(?:ing)?>")
+_PATCH_START = re.compile(rf"[ \t]*+(?:{BLOCK_START}|{DIFF_START}|{ENVELOPE_LINE})", re.M)
+_MARKER = rf"(?-i:(?P<opens>{REASONING_START})|(?P<ends>{REASONING_END}))"
+_REASONING_MARKER = re.compile(_MARKER)
 # Scripts and comments are matched only to be skipped: they may quote whole documents.
 _DOCUMENT_TAG = re.compile(
-    r"<(?:(?P<thought>/?think(?:ing)?>)|(?P<doctype>(?<=\n<)!doctype\b)"
+    rf"{_MARKER}|<(?:(?P<doctype>(?:(?<=\n<)|(?<=</html><))!doctype\b)"
     r"|(?P<closer>/html>)(?P<ends_line>[ \t\r]*+$)?"
-    r"|script\b.*?(?=</script|</think|\Z)|!--.*?(?=-->|</think|\Z))",
+    rf"|script\b.*?(?=</script|(?-i:{REASONING_END})|\Z)|!--.*?(?=-->|(?-i:{REASONING_END})|\Z))",
     re.I | re.M | re.S,
 )
 
@@ -32,10 +36,10 @@ def end_of_fenced(
     for offset, line in lines:
         if not line:
             continue
-        for tag in _THINKING_TAG.finditer(line) if "think" in line else ():
-            thoughts += -1 if tag[1] else 1
+        for tag in _REASONING_MARKER.finditer(answer, offset, offset + len(line)):
+            thoughts += -1 if tag["ends"] else 1
             if thoughts < 0:
-                return first_closer or offset + tag.start()
+                return first_closer or tag.start()
         if (first_closer or not document) and _PATCH_START.match(answer, offset):
             return first_closer
         if first_closer and is_document(line):
@@ -63,10 +67,46 @@ def end_of_document(answer: str, start: int) -> tuple[int | None, int]:
     thoughts = 0
     end = None
     for tag in _DOCUMENT_TAG.finditer(answer, start + 1):
-        if tag["thought"]:
-            thoughts += -1 if "/" in tag[0] else 1
+        thoughts += bool(tag["opens"]) - bool(tag["ends"])
         if tag["closer"]:
             end = tag.end("closer")
         if thoughts < 0 or tag["doctype"] or tag["ends_line"] is not None:
             return end, tag.start()
     return end, len(answer)
+
+
+def files_in_listing(
+    name: str | None, lines: list[str], existing: Collection[str]
+) -> list[tuple[str | None, str]]:
+    """The name and text of each file in a fence that was given `name`. It may hold several."""
+    first = file_named_by(lines[0], existing) if lines else None
+    names_itself = bool(first and not name)
+    if names_itself or (first and first == lines[0].strip() == name):
+        name, lines = first, lines[1:]
+    files: list[tuple[str | None, list[str]]] = [(name, [])]
+    in_page = is_document("\n".join(lines[:40]))
+    page_ended = False
+    for previous, line in pairwise(["start", *lines]):
+        may_start = page_ended or (names_itself and not in_page and not previous.strip())
+        if (
+            may_start
+            and line.startswith(("<!--", "/*", "//", "# "))
+            and (other := file_named_by(line, existing))
+        ):
+            files.append((other, []))
+            in_page, page_ended = other.endswith((".html", ".htm")), False
+            continue
+        if page_ended and is_document(line):
+            # Comments between two documents belong to the second.
+            held = files[-1][1]
+            start = max(at for at, each in enumerate(held) if _ends_page(each)) + 1
+            files.append((None, [each for each in held[start:] if each.strip()]))
+            del held[start:]
+        files[-1][1].append(line)
+        if line.strip() and not (page_ended and line.startswith("<!--")):
+            page_ended = in_page and _ends_page(line)
+    return [(name, "\n".join([*held, ""])) for name, held in files]
+
+
+def _ends_page(line: str) -> bool:
+    return line.rstrip().lower().endswith("</html>")

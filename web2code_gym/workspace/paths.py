@@ -9,15 +9,23 @@ MAX_PATH_BYTES = 255
 
 _DECORATION = " \t\r`*\"'[]()#:="
 _LEAD_IN = re.compile(r"(?:\d+[.)]|[-+]|<!--|/\*|//)[ \t]+|<!--")
-_LABEL = re.compile(r"(?:(?:new|update|updated) )?(?:file ?(?:name|path)?|path|title)[*` ]*[:=]", re.I)
+_LABEL = re.compile(r"(?:(?:new|update|updated) )?(?:file[ _]?(?:name|path)?|path|title)[*` ]*[:=]", re.I)
+_PATH_ATTRIBUTE = re.compile(r"\b(?:file|file_?name|file_?path|name|path|title)=[\"']?([^\s\"'}]++)", re.I)
 _REMARK = re.compile(r"(?:-->|\*/| \([\w ]+\):?)$")
 # A list of suffixes, because `h2.title` above a block is a selector.
+TEXT_SUFFIX = (
+    r"\.(?:html?|css|s[ac]ss|less|[cm]?[jt]sx?|json|svg|xml|vue|svelte|md|txt|csv|py|sh|sql"
+    r"|ya?ml|toml|ini|cfg|conf|env|php|gitignore)"
+)
 _FILE_LIKE = re.compile(
-    r"[^\s<>]*\.(?:html?|css|s[ac]ss|less|[cm]?[jt]sx?|json|svg|xml|vue|svelte|md|txt|csv|py|sh|sql"
-    r"|ya?ml|toml|ini|cfg|conf|env|php|png|jpe?g|gif|webp|ico|woff2?|gitignore)"
+    rf"[^\s<>]*(?:{TEXT_SUFFIX}|\.(?:png|jpe?g|gif|webp|ico|woff2?))"
     r"|(?:[\w./-]*/)?(?:Dockerfile|Makefile)|(?:\.\.?|~|[a-z]:)?[/\\][\w.][^\s<>]*",
     re.I,
 )
+# Scripts that put no space between words, with their punctuation.
+UNSPACED = r"\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef"
+# As in `Home(index.html)`, `[a.html](a.html)` and a Chinese sentence that ends in a name.
+_WORDS_AND_NAME = re.compile(rf"[\w\]][(`*\"]|\w\w[:=]|[{UNSPACED}\U0001f300-\U0001faff][a-z(`]", re.I)
 
 
 def file_named_by(line: str, existing: Collection[str]) -> str | None:
@@ -29,7 +37,7 @@ def file_named_by(line: str, existing: Collection[str]) -> str | None:
     if label := _LABEL.match(name):
         name = name[label.end() :].strip(_DECORATION)
     labelled = label and re.fullmatch(r"\S+|[^.]+\.\w+", name) and not label[0].lower().startswith("title")
-    if labelled or name in existing or _FILE_LIKE.fullmatch(name):
+    if labelled or name in existing or (_FILE_LIKE.fullmatch(name) and not _WORDS_AND_NAME.search(name)):
         return without_prefix(name, existing)
     return None
 
@@ -37,7 +45,9 @@ def file_named_by(line: str, existing: Collection[str]) -> str | None:
 def file_named_by_fence(info: str, existing: Collection[str]) -> str | None:
     """The path in an info string such as `css style.css`, `css:style.css` or `css title="style.css"`."""
     after_language = re.sub(r"^\w{2,}[ \t:]+", "", info.strip())
-    return file_named_by(after_language, existing) or file_named_by(info, existing)
+    attribute = _PATH_ATTRIBUTE.search(info)
+    candidates = after_language, info, attribute[1] if attribute else ""
+    return next(filter(None, (file_named_by(each, existing) for each in candidates)), None)
 
 
 def without_prefix(path: str, existing: Collection[str]) -> str:

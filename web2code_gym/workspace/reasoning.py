@@ -53,9 +53,11 @@ REASONING_END = (
     r"|<\|channel\|>final ?<\|constrain\|>\w{1,20}<\|message\|>"
 )
 
-_START = re.compile(rf"(?<!`)(?:{REASONING_START})")
-# A marker between backticks is only mentioned.
-_END = re.compile(rf"(?<!(?<!``)`)(?:{REASONING_END})|(?:{REASONING_END})(?!`)")
+# In prose, a marker between backticks is only mentioned.
+START_IN_PROSE = rf"(?<!`)(?:{REASONING_START})"
+END_IN_PROSE = rf"(?<!(?<!``)`)(?:{REASONING_END})|(?:{REASONING_END})(?!`)"
+
+_START, _END = re.compile(START_IN_PROSE), re.compile(END_IN_PROSE)
 _HARMONY_END = re.compile(r"assistantfinal|<\|channel\|>final[^\n]{0,40}?<\|message\|>")
 _WRAPPER = re.compile(_any_of(_WRAPPERS))
 # Granite's reasoning is marked by two sentences, and either one alone is ordinary prose.

@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from web2code_gym.browser.live import Viewport
 from web2code_gym.browser.png import encode_png
-from web2code_gym.envs.sites.actions import Action, read_action
+from web2code_gym.envs.sites.actions import Action, read_action_and_notes
 from web2code_gym.envs.sites.oracle import oracle_answer
 from web2code_gym.envs.sites.settings import EpisodeSettings
 from web2code_gym.envs.sites.shelf import SiteShelf
 from web2code_gym.errors import PageError, PatchError
-from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_LOG_CHARS
+from web2code_gym.limits import MAX_LOG_CHARS
 from web2code_gym.pages.sites.task import Level, SiteTask
-from web2code_gym.sandbox import deployed, run_command
+from web2code_gym.sandbox import START, deployed, run_command
 from web2code_gym.verifier import Verifier
-from web2code_gym.workspace import Workspace, apply_patch
+from web2code_gym.workspace import Workspace, apply_answer
+from web2code_gym.workspace.feedback import as_feedback, describe_notes
 from web2code_gym.workspace.folders import checked
+from web2code_gym.workspace.loading import unloaded_notes
 
 DEPLOYMENT_TRIES = 3
 
@@ -49,6 +51,7 @@ class Stepped(NamedTuple):
     work: Work
     applied: bool
     feedback: str
+    """Why the answer was refused, or notes on one that applied."""
 
 
 class Workshop:
@@ -72,19 +75,20 @@ class Workshop:
     def step(self, work: Work, answer: str) -> Stepped:
         if not isinstance(answer, str):
             raise TypeError(f"An action is text, not {type(answer).__name__}.")
-        files, feedback = self.files(work), ""
+        before = files = self.files(work)
         work = replace(work, attempt=work.attempt + 1, shell_log="")
         try:
-            action = read_action(answer, files)
+            action, notes = read_action_and_notes(answer, files)
             if action.patches:
-                files = checked(apply_patch(files, answer))
+                files, more_notes = apply_answer(files, answer)
+                files, notes = checked(files), notes + more_notes
         except PatchError as error:
-            applied, feedback = (
-                False,
-                str(error).encode(errors="backslashreplace").decode()[:MAX_FEEDBACK_CHARS],
-            )
+            applied, feedback = False, as_feedback(str(error))
         else:
-            applied, (work, feedback) = True, self._carry_out(work, files, action)
+            work, failure = self._carry_out(work, files, action)
+            files = self.files(work)
+            notes = [failure] * bool(failure) + notes + unloaded_notes(before, files, served=START in files)
+            applied, feedback = True, describe_notes(notes)
         over = work.attempt >= self.settings.steps or work.failed_tries == DEPLOYMENT_TRIES
         return Stepped(replace(work, ended=work.ended or over), applied, feedback)
 

@@ -1,0 +1,98 @@
+import pytest
+
+from web2code_gym.browser.live import Viewport
+from web2code_gym.envs.sites.actions import Action, Preview, read_action, read_action_and_notes
+from web2code_gym.envs.sites.wording import HOW_TO_ANSWER
+from web2code_gym.errors import PatchError
+
+FILE = "a.txt\n```\na\n```\n"
+DRESSINGS = [
+    *["{}", "`{}`", "**{}**", "- {}", "1. `{}`", "> {}", "### {}", "[{}]", "Action: {}", "```bash\n{}\n```"],
+    *["{} (as planned)", "`{}` - as `planned`", "**{}** (as planned).", "<answer>{}</answer>"],
+    '{{"command": "{}"}}',
+]
+
+
+def test_the_instruction_s_own_lines_are_commands():
+    assert read_action_and_notes(HOW_TO_ANSWER.rpartition("\n\n")[2], {}) == (
+        Action(False, ["ls resources"], Preview("/about", Viewport(1280, 800)), True),
+        [],
+    )
+
+
+@pytest.mark.parametrize("dressing", DRESSINGS)
+def test_a_command_may_be_dressed_up(dressing):
+    lines = "SHELL ls -l *.css", "PREVIEW /a.html mobile", "SUBMIT"
+    assert read_action_and_notes("\n".join(map(dressing.format, lines)), {}) == (
+        Action(False, ["ls -l *.css"], Preview("/a.html", Viewport(375, 812)), True),
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "SUBMIT!",
+        "SUBMIT ✅",
+        "SUBMIT: all done",
+        "SUBMIT — done",
+        "SUBMIT the site.",
+        "Done. SUBMIT",
+        "submit",
+    ],
+)
+def test_a_site_is_handed_in(line):
+    assert read_action(FILE + line, {}).submits
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "SUBMIT comes later",
+        "SUBMIT (once the list works)",
+        "SUBMIT?",
+        "I won't SUBMIT.",
+        "Plan:\n1. Write the list\n2. SUBMIT",
+        "```html\n<button>\nSUBMIT\n</button>\n```",
+    ],
+)
+def test_talk_of_submitting_hands_nothing_in_and_is_named(line):
+    action, notes = read_action_and_notes(FILE + line, {})
+    assert not action.submits and "SUBMIT" in notes[0]
+    with pytest.raises(PatchError, match=r"read as prose|not used"):
+        read_action(line, {})
+
+
+@pytest.mark.parametrize(
+    "line", ["I will submit it later.", "SUBMITTED forms are kept.", "Submit is a button."]
+)
+def test_other_prose_is_left_alone(line):
+    assert read_action_and_notes(FILE + line, {}) == (Action(True, [], None, False), [])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ls && (cd a; ls)",
+        "echo $(date) `id`",
+        "echo 'a (b)'",
+        "echo '<<EOF'",
+        "ls \\\n  -l",
+        "cat >> a.txt <<'EOF'\nSUBMIT\n<<<<<<< SEARCH\nEOF",
+    ],
+)
+def test_a_shell_command_is_run_as_written(command):
+    assert read_action(f"SHELL {command}\n", {}) == Action(False, [command], None, False)
+
+
+@pytest.mark.parametrize(
+    "words", ["/a (mobile)", "/a at 375×812.", "/a, Mobile - the small one", "`/a` mobile"]
+)
+def test_a_preview_s_size_is_read(words):
+    assert read_action(f"PREVIEW {words}", {}).preview == Preview("/a", Viewport(375, 812))
+
+
+def test_a_preview_that_is_not_shown_is_named_and_costs_no_file():
+    action, notes = read_action_and_notes(f"{FILE}PREVIEW /a\nPREVIEW /b\nPREVIEW every page", {})
+    assert action == Action(True, [], Preview("/b", None), False)
+    assert "`PREVIEW every page` could not be read" in notes[0] and "only the last" in notes[1]

@@ -1,0 +1,88 @@
+"""Tells a site's commands from prose that speaks of them, and frees them of markdown and explanations."""
+
+import re
+from itertools import groupby
+from typing import NamedTuple
+
+from web2code_gym.workspace.enclosures import read_heredoc
+from web2code_gym.workspace.feedback import opening
+from web2code_gym.workspace.lines import line_end
+
+_BULLET = r"(?:[-*+•]|\d{1,3}[.)])[ \t]"
+_LIST_ITEM = re.compile(rf"[ \t]*+{_BULLET}")
+_COMMAND = re.compile(
+    rf"[ \t]*+(?:{_BULLET}|#{{1,6}} |[>$] )?[ \t]*+"
+    r"(?:\**+(?i:commands?|action|(?:final )?answer)\**+:\**+ *+)?"
+    r"(?P<wrap>[`*_\[<\"]{0,5}+)(?P<name>SHELL|PREVIEW|SUBMIT)(?![^\W_]|[-_'’]\w)(?P<rest>.*)"
+)
+_CLOSERS = str.maketrans("[<", "]>")
+# `SUBMIT` as a sentence of its own at the end of a line.
+_LAST_SENTENCE = re.compile(r"[.!。] ++[`*]{0,3}+SUBMIT[`*.!]{0,4}+(?: \([^()]*+\))?\s*+$")
+_LOWER_CASE = re.compile(r"[`*]{0,3}[Ss]ubmit[`*.!]{0,4}")
+_HANDS_IN = re.compile(
+    r"(?: ?(?:now|it|(?:the|my|this) (?:web)?site|hands the site in))*+(?:\W*+$| *+[(（\[:.,;!#–—-]| // )"
+)
+_PUTS_OFF = re.compile(r"\?|\b(?:later|yet|next|once|when|if|unless|until|after\w*+|will|not now)\b", re.I)
+# To bash, brackets after a word are a syntax error, so they can only be a remark.
+_REMARK = re.compile(r"(?<=[^\s&|;(){!=$<>\\])(?<!\bthen)(?<!\bdo)(?<!\belse)(?<!\btime) ++\([^()]*+\)\.?$")
+
+
+class Command(NamedTuple):
+    name: str
+    rest: str
+
+
+def read_commands(prose: str) -> tuple[list[Command], list[str]]:
+    """The commands in order, and notes on lines that look like one and are not."""
+    commands, notes = [], []
+    lines = _logical_lines(prose.strip())
+    for is_list, run in groupby(lines, key=lambda line: bool(_LIST_ITEM.match(line))):
+        found = [(line, _command(line)) for line in run]
+        # A list that has other items too is a plan.
+        is_plan = is_list and not all(command for _, command in found)
+        for line, command in found:
+            if command and not is_plan:
+                commands.append(command)
+            elif _COMMAND.match(line) or re.search(r"\bSUBMIT\W*+$", line):
+                notes.append(f"{opening(line)} was read as prose. A command stands alone on its line.")
+    if lines and _LOWER_CASE.fullmatch(lines[-1].strip()):
+        commands.append(Command("SUBMIT", ""))
+    return commands, notes
+
+
+def _logical_lines(prose: str) -> list[str]:
+    """A shell command goes on after a backslash, and through its here-document."""
+    lines, start = [], 0
+    while start < len(prose):
+        end = line_end(prose, start)
+        if prose[start:end].lstrip().startswith("SHELL"):
+            while end < len(prose) and prose.endswith(("\\", "\\\r"), start, end):
+                end = line_end(prose, end + 1)
+            if body := read_heredoc(prose, prose[start:end], end, ()):
+                end = body.end
+        lines.append(prose[start:end].replace("\r\n", "\n").rstrip())
+        start = end + 1
+    return lines
+
+
+def _command(line: str) -> Command | None:
+    first, newline, more = line.partition("\n")
+    found = _COMMAND.match(first)
+    if not found:
+        ending = _LAST_SENTENCE.search(line)
+        return Command("SUBMIT", "") if ending and not _PUTS_OFF.search(ending[0]) else None
+    name, rest, closer = found["name"], found["rest"], found["wrap"][::-1].translate(_CLOSERS)
+    if name == "SUBMIT":
+        rest = re.sub(r"[`*_\"\]>]", "", rest)
+        return Command(name, "") if _HANDS_IN.match(rest) and not _PUTS_OFF.search(rest) else None
+    if closer and rest.removeprefix(":").startswith(closer):
+        # Only the command's name is wrapped.
+        rest = rest.replace(closer, "", 1)
+    elif closer and closer in rest:
+        # An explanation after it may have code spans too, and a command may have `**`.
+        rest = (rest.partition if "`" in closer else rest.rpartition)(closer)[0]
+    rest = rest.removeprefix(":").strip()
+    if name == "SHELL" and not newline:
+        rest = _REMARK.sub("", rest)
+        rest = rest[1:].partition("`")[0] if re.fullmatch(r"`[^`]++`(?:\.| [-–—] .*)?", rest) else rest
+    return Command(name, rest + newline + more)
