@@ -92,7 +92,7 @@ def test_an_episode_from_a_shell_command_to_the_verdict(begun):
 
 
 def test_a_site_scores_the_same_under_headings_as_under_bare_names(make):
-    env = make(L2, split="test")
+    env = make(L2, tasks=None, split="test")
     env.reset(seed=0, options={"task": 0})
     clean, number = env.unwrapped.oracle_action(), itertools.count(1)
     headed = re.sub(r"(?m)^File: (.*)", lambda line: f"### Page {next(number)} ({line[1]})", clean)
