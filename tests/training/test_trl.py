@@ -44,7 +44,7 @@ def tasks(shop_tasks):
 
 def oracle_of(tasks, row):
     row = tasks.dataset("grpo")[row]
-    return tasks._turn(row["task"], row["turn"], row["level"]).oracle
+    return tasks._turns.turn(row["task"], row["turn"], row["level"]).oracle
 
 
 def tool_call(patch):
@@ -142,7 +142,7 @@ def test_sft_never_teaches_a_quote_that_the_excerpt_leaves_out(tasks, monkeypatc
 
     assert not shows(tasks.dataset("grpo")[0], oracle_of(tasks, 0))
     assert all(shows(row, row["completion"][0]["content"][0]["text"]) for row in tasks.dataset("sft", 2))
-    monkeypatch.setattr("web2code_gym.training.trl.tasks.teaches", lambda posed: False)
+    monkeypatch.setattr("web2code_gym.training.trl.rows.teaches", lambda posed: False)
     with pytest.raises(ConfigError, match="give SFT too little"):
         tasks.dataset("sft")[0]
 

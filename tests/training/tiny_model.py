@@ -39,21 +39,25 @@ def processor(*_, **__):
     return WithoutVideo(pictures, tokenizer, template)
 
 
-def save_model(folder):
-    tokenizer = processor().tokenizer
+def random_model(tokenizer, head=16):
     start, end, image, video = tokenizer.convert_tokens_to_ids(SPECIAL)
-    rope = {"rope_type": "default", "rope_theta": 10_000, "mrope_section": [4, 2, 2]}
-    text = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "head_dim": 16}
+    sections = [head // 4, head // 8, head // 8]
+    rope = {"rope_type": "default", "rope_theta": 10_000, "mrope_section": sections}
+    text = {"hidden_size": 2 * head, "intermediate_size": 32, "num_hidden_layers": 1, "head_dim": head}
     heads = {"num_attention_heads": 2, "num_key_value_heads": 1}
-    vision = {"depth": 1, "hidden_size": 32, "intermediate_size": 32, "num_heads": 2, "out_hidden_size": 32}
+    vision = {"depth": 1, "hidden_size": 32, "intermediate_size": 32, "num_heads": 2}
     config = Qwen3VLConfig(
         text_config={**text, **heads, "vocab_size": len(tokenizer), "rope_parameters": rope},
-        vision_config={**vision, "deepstack_visual_indexes": []},
+        vision_config={**vision, "out_hidden_size": 2 * head, "deepstack_visual_indexes": []},
         image_token_id=image,
         video_token_id=video,
         vision_start_token_id=start,
         vision_end_token_id=end,
     )
     torch.manual_seed(0)
-    Qwen3VLForConditionalGeneration(config).save_pretrained(folder)
+    return Qwen3VLForConditionalGeneration(config)
+
+
+def save_model(folder):
+    random_model(processor().tokenizer).save_pretrained(folder)
     return folder

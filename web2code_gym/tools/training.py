@@ -21,7 +21,7 @@ _NOT_STORED = {
     "trl": {"hub_token": True, "model_init_kwargs": {"token"}},
     "env": {name: {"api_key"} for name in WITH_ENDPOINT},
 }
-_FREE_TO_CHANGE = "steps", "test_tasks", "trl.save_", "trl.logging_"
+_FREE_TO_CHANGE = "steps", "test_tasks", "trl.save_", "trl.logging_", "trl.vllm_"
 
 
 def train(recipe: Recipe, out: Path, notify: Callable[[dict[str, float]], None]) -> dict[str, Estimate]:
@@ -41,7 +41,7 @@ def train(recipe: Recipe, out: Path, notify: Callable[[dict[str, float]], None])
     with cluster.connected(recipe.resources.address, max(1, recipe.resources.workers)):
         from web2code_gym.training.rllib import trainer as rllib
 
-        cluster.check_room("CPU", recipe.resources.workers)
+        cluster.wait_for_room("CPU", recipe.resources.workers)
         rllib.train(recipe, out, notify)
     return _test(recipe, out)
 

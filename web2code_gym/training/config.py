@@ -15,7 +15,7 @@ from web2code_gym.errors import ConfigError
 from web2code_gym.models import Endpoint
 from web2code_gym.pages.sites.task import Level
 from web2code_gym.training.messages import Prompting
-from web2code_gym.training.validation import Section, refuse_unknown, validated
+from web2code_gym.training.validation import Options, Section, refuse_unknown, validated
 
 KINDS: dict[str, Kind] = {"MTWeb2Code-micro-v0": "micro", "MTWeb2Code-macro-v0": "macro"}
 LEVELS: dict[str, Level] = {"Vision2Web-L1-v0": 1, "Vision2Web-L2-v0": 2, "Vision2Web-L3-v0": 3}
@@ -42,8 +42,8 @@ class Engine(Section):
     """Ray actors. With none, the model runs in the driver's process."""
     gpus: float = Field(default=1, ge=0)
     batch: PositiveInt = 64
-    options: dict[str, Any] = Field(default_factory=dict)
-    processor: dict[str, Any] = Field(default_factory=dict)
+    options: Options = Field(default_factory=dict)
+    processor: Options = Field(default_factory=dict)
 
 
 class Resources(Section):

@@ -12,7 +12,7 @@ from web2code_gym.envs.sites.settings import SiteSettings
 from web2code_gym.errors import ConfigError
 from web2code_gym.training.config import KINDS, LEVELS, Resources, check_env_id, env_settings
 from web2code_gym.training.messages import Framing
-from web2code_gym.training.validation import Section, merged, read_yaml, validated
+from web2code_gym.training.validation import Options, Section, merged, read_yaml, validated
 
 # No patch that applies earns less than -1, so garbage never beats an honest try.
 _FOR_TRAINING = {"reward": "guarded", "invalid_penalty": 1.0, "split": "train"}
@@ -71,10 +71,10 @@ class TrlRecipe(PromptedGround):
     method: Literal["sft", "grpo", "grpo-episodes"]
     steps: PositiveInt
     model: str = Field(min_length=1)
-    processor: dict[str, Any] = Field(default_factory=dict)
+    processor: Options = Field(default_factory=dict)
     lora: Lora | None = Lora()
     """None trains all weights."""
-    trl: dict[str, Any] = Field(default_factory=dict)
+    trl: Options = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _has_rewards_to_follow(self) -> Self:

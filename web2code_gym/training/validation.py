@@ -3,16 +3,45 @@
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import ScalarNode
 
 from web2code_gym.errors import ConfigError
 from web2code_gym.limits import MAX_CONFIG_BYTES
 
 Model = TypeVar("Model", bound=BaseModel)
+_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+
+
+class _Switch(str):
+    """One of those words, without quotes. YAML 1.2 calls it text, and people mostly mean true or false."""
+
+
+class _Constructor(SafeConstructor):
+    def construct_text(self, node: ScalarNode) -> str:
+        text: str = self.construct_yaml_str(node)
+        return _Switch(text) if not node.style and text.lower() in _SWITCHES else text
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:str", _Constructor.construct_text)
+
+
+def _switched(value: Any, key: object = None) -> Any:
+    if isinstance(value, dict):
+        return {name: _switched(each, name) for name, each in value.items()}
+    if isinstance(value, _Switch):
+        # Transformers has a saving, a logging and an evaluation strategy that are called "no".
+        return str(value) if str(key).endswith("_strategy") else _SWITCHES[value.lower()]
+    return value
+
+
+Options = Annotated[dict[str, Any], AfterValidator(_switched)]
+"""Arguments for another library, which would take the text "no" for true."""
 
 
 class Section(BaseModel):
@@ -50,8 +79,10 @@ def read_yaml(source: Path | str) -> Any:
     """A file, or one value as it was typed."""
     if isinstance(source, Path) and source.stat().st_size > MAX_CONFIG_BYTES:
         raise ConfigError(f"{source} has more than {MAX_CONFIG_BYTES:,} bytes, the limit for a config.")
+    reader = YAML(typ="safe", pure=True)
+    reader.Constructor = _Constructor
     try:
-        return YAML(typ="safe", pure=True).load(source)
+        return reader.load(source)
     except (YAMLError, RecursionError, ValueError) as error:
         raise ConfigError(f"This is not valid YAML: {error}") from None
 

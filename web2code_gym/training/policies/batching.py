@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from web2code_gym.errors import ModelError
+from web2code_gym.models.finish import UnfinishedAnswer
 from web2code_gym.models.sampling import Answer
 from web2code_gym.training.messages import Chat
 from web2code_gym.training.policies.question import Question
@@ -66,7 +67,9 @@ class BatchedPolicy:
             self._hand_on(batch, fault)
             await asyncio.sleep(RESTART_SECONDS)
         except Exception as error:
-            if len(batch) == 1:
+            if len(batch) == 1 and isinstance(error, UnfinishedAnswer):
+                self._ask_again(batch[0], error)
+            elif len(batch) == 1:
                 batch[0].settle(error)
             else:
                 # One bad prompt, or a batch too large for the memory, must not fail the others.
@@ -76,6 +79,13 @@ class BatchedPolicy:
             self._away_since = None
             for each, answer in zip(batch, answers, strict=True):
                 each.settle(answer)
+
+    def _ask_again(self, waiting: _Waiting, fault: Exception) -> None:
+        waiting.deaths += 1
+        if waiting.deaths < _MOST_DEATHS:
+            self._queue.put_nowait(waiting)
+        else:
+            waiting.settle(fault)
 
     def _hand_on(self, batch: list[_Waiting], fault: Exception) -> None:
         self._away_since = self._away_since or time.monotonic()

@@ -2,11 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 from web2code_gym.errors import ModelError
+from web2code_gym.models.finish import read_finish
 from web2code_gym.models.sampling import Answer, Tokens, is_overflow
 from web2code_gym.training.config import Engine, RunConfig
 from web2code_gym.training.messages import Chat, openai_messages
 from web2code_gym.training.policies.batching import Request
+from web2code_gym.training.policies.decoding import AnswerDecoder
 
 
 class VllmEngine:
@@ -17,6 +21,7 @@ class VllmEngine:
         sharding = {"tensor_parallel_size": max(1, int(engine.gpus))}
         processor = {"mm_processor_kwargs": engine.processor} if engine.processor else {}
         self._llm = LLM(config.policy, **sharding | processor | engine.options)
+        self._decode = AnswerDecoder(self._llm.get_tokenizer())
 
     def generate(self, requests: list[Request]) -> list[list[Answer]]:
         try:
@@ -55,7 +60,7 @@ class VllmEngine:
             ids = list(completion.token_ids)
             logprobs = [place[token].logprob for token, place in zip(ids, completion.logprobs, strict=True)]
             tokens = Tokens(prompt_ids=output.prompt_token_ids, ids=ids, logprobs=logprobs)
-        return Answer(completion.text, "length" if completion.finish_reason == "length" else "stop", tokens)
+        return Answer(self._decode(completion.token_ids), read_finish(completion.finish_reason), tokens)
 
 
 class TransformersEngine:
@@ -68,6 +73,7 @@ class TransformersEngine:
         self._config = config
         loader: Any = AutoProcessor
         self._processor = loader.from_pretrained(config.policy, **engine.processor)
+        self._decode = AnswerDecoder(self._processor.tokenizer)
         device = "cuda" if engine.gpus and torch.cuda.is_available() else "cpu"
         options = {"device_map": "auto" if device == "cuda" else device} | engine.options
         self._model: Any = AutoModelForImageTextToText.from_pretrained(config.policy, **options)
@@ -110,8 +116,8 @@ class TransformersEngine:
             steps = zip(ids, output.logits, strict=True)
             logprobs = [logits[0].float().log_softmax(-1)[token].item() for token, logits in steps]
             tokens = Tokens(prompt_ids=prompt, ids=ids, logprobs=logprobs)
-        text = self._processor.decode(ids, skip_special_tokens=True)
-        return Answer(text, "length" if len(ids) == room else "stop", tokens)
+        ended = len(ids) < room or ids[-1] in np.ravel(self._model.generation_config.eos_token_id)
+        return Answer(self._decode(ids), "stop" if ended else "length", tokens)
 
 
 class Host:

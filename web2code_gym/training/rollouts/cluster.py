@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,6 +16,11 @@ from web2code_gym.training.rollouts.worker import Brief
 
 # Only prompts and pictures pass through it, and Ray's default is 30% of the machine's memory.
 _OBJECT_STORE_BYTES = 500_000_000
+# Marks a Ray that was started for this run, and so can't grow.
+_STARTED_HERE = "web2code_local"
+GROWTH_SECONDS = 15 * 60
+
+_log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -22,21 +28,19 @@ def connected(address: str | None, cpus: int) -> Iterator[None]:
     """Joins the cluster at `address`, or starts one on loopback. A Ray that is already in use is kept."""
     require("ray", "ray")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    if not address:
-        # Read on import. Without it Ray listens on the machine's outside address, whatever it is told.
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     import ray
 
     if ray.is_initialized():
         yield
         return
-    if not address and ray._private.ray_constants.ENABLE_RAY_CLUSTER:
-        raise RunError(
-            "Ray was imported earlier, and would now listen beyond loopback. Set"
-            " RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 before importing it, or call ray.init() yourself."
-        )
+    if not address:
+        # Otherwise Ray listens on the machine's outside address, whatever it is told. Its processes read
+        # the variable when they import Ray, which this one may have done long ago: vLLM imports it.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+        ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
     own: dict[str, Any] = {
         "num_cpus": cpus,
+        "resources": {_STARTED_HERE: 1},
         "include_dashboard": False,
         "object_store_memory": _OBJECT_STORE_BYTES,
     }
@@ -50,13 +54,35 @@ def connected(address: str | None, cpus: int) -> Iterator[None]:
         ray.shutdown()
 
 
-def check_room(resource: str, wanted: float) -> None:
-    """Ray would wait for ever for what the cluster lacks."""
+def wait_for_room(resource: str, actors: int, each: float = 1) -> None:
+    """Ray does not say whether a cluster can grow, and would wait for ever for what it lacks."""
     import ray
+    from ray.util.placement_group import placement_group, remove_placement_group
 
     resources: Any = ray.cluster_resources
-    if (there := resources().get(resource, 0)) < wanted:
-        raise RunError(f"The run needs {wanted:g} {resource}s, and the Ray cluster has {there:g}.")
+    wanted, there = actors * each, resources().get(resource, 0)
+    if there >= wanted:
+        return
+
+    def shortage() -> str:
+        return f"The run needs {wanted:g} {resource}s, and the Ray cluster has {there:g}."
+
+    if _STARTED_HERE in resources():
+        raise RunError(shortage())
+    _log.warning(f"{shortage()} Waiting up to {GROWTH_SECONDS / 60:g} minutes for each further node.")
+    # An autoscaler adds nodes only for what has been asked for.
+    demand = placement_group([{resource: each}] * actors)
+    try:
+        grown_at = time.monotonic()
+        while there < wanted:
+            if time.monotonic() - grown_at > GROWTH_SECONDS:
+                raise RunError(f"{shortage()} It did not grow.")
+            time.sleep(1)
+            before, there = there, resources().get(resource, 0)
+            if there > before:
+                grown_at = time.monotonic()
+    finally:
+        remove_placement_group(demand)
 
 
 class _ShippedTaskSet(TaskSet):

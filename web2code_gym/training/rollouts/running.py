@@ -92,7 +92,7 @@ def start_workers(course: Course, resources: Resources, stack: ExitStack) -> lis
     if not count:
         return [stack.enter_context(in_thread(stack.enter_context(closing(kind(brief)))))]
     stack.enter_context(cluster.connected(address, count))
-    cluster.check_room("CPU", count)
+    cluster.wait_for_room("CPU", count)
     brief = cluster.shipped(brief) if address and isinstance(brief, Brief) else brief
     placement = {"num_cpus": 1, "scheduling_strategy": "SPREAD"}
     return [stack.enter_context(cluster.in_actor(kind, brief, **placement)) for _ in range(count)]
@@ -104,7 +104,7 @@ def _engines(config: RunConfig, stack: ExitStack) -> list[Call]:
     if not engine.replicas:
         require(engine.name, "vllm" if engine.name == "vllm" else "serve")
         return [stack.enter_context(in_thread(Host(config)))]
-    cluster.check_room("GPU", engine.replicas * engine.gpus)
+    cluster.wait_for_room("GPU", engine.replicas, engine.gpus)
     # With no CPU of its own, an engine can't be kept off its node by the workers.
     placement = {"num_cpus": 0, "num_gpus": engine.gpus}
     return [stack.enter_context(cluster.in_actor(Host, config, **placement)) for _ in range(engine.replicas)]

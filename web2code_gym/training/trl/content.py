@@ -1,38 +1,39 @@
 """Our prompts, in the shapes that TRL reads."""
 
 import io
+from collections.abc import Callable
 from typing import Any
 
 from PIL import Image
 
+from web2code_gym.envs.sites.workshop import Work
+from web2code_gym.training.grounding import why_ungrounded
 from web2code_gym.training.messages import Said
 from web2code_gym.training.rollouts.examiner import Posed
-from web2code_gym.workspace import ENTRY, changes
-from web2code_gym.workspace.reading import read_changes
 
 Block = dict[str, Any]
+Decode = Callable[[bytes], Image.Image]
 
 
-def blocks(said: Said) -> list[Block]:
+def decode_picture(png: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(png)).convert("RGB")
+
+
+def blocks(said: Said, decode: Decode = decode_picture) -> list[Block]:
     return [
-        {"type": "text", "text": part}
-        if isinstance(part, str)
-        else {"type": "image", "image": Image.open(io.BytesIO(part)).convert("RGB")}
+        {"type": "text", "text": part} if isinstance(part, str) else {"type": "image", "image": decode(part)}
         for part in said.parts
     ]
 
 
-def prompt_and_images(said: Said) -> dict[str, Any]:
-    content = blocks(said)
+def prompt_and_images(said: Said, decode: Decode) -> dict[str, Any]:
+    content = blocks(said, decode)
     images = [block.pop("image") for block in content if block["type"] == "image"]
     return {"prompt": [{"role": "user", "content": content}], "images": images}
 
 
 def teaches(posed: Posed) -> bool:
-    """An answer that quotes what the prompt does not show would teach the model to make quotes up."""
-    shown = "".join(part for part in posed.said.parts if isinstance(part, str))
-    edits = (each for each in read_changes(posed.oracle, [ENTRY]) if isinstance(each, changes.Block))
-    return bool(posed.oracle) and all(line.strip() in shown for edit in edits for line in edit.search)
+    return why_ungrounded(posed.oracle, (posed.said,), site=isinstance(posed.state, Work)) is None
 
 
 def text_of(completion: str | list[Block]) -> str:

@@ -1,6 +1,7 @@
 """SFT and GRPO from a recipe."""
 
 import json
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -79,10 +80,21 @@ def trl_arguments(recipe: TrlRecipe, out: Path) -> Any:
     try:
         if taken := recipe.trl.keys() & ours.keys():
             raise ValueError(f"{min(taken)} is set by web2code.")
-        refuse_unknown(recipe.trl, (each.name for each in fields(kind) if each.init))
-        return kind(**defaults | recipe.trl | ours)
+        types = {each.name: each.type for each in fields(kind) if each.init}
+        given = {_as_named_in(types, key): value for key, value in (defaults | recipe.trl).items()}
+        refuse_unknown(given, types)
+        for key, value in given.items():
+            if isinstance(value, str) and types[key] in (bool, bool | None):
+                raise ValueError(f"{key} is true or false, not the text {value!r}.")
+        return kind(**given | ours)
     except (TypeError, ValueError) as error:
         raise ConfigError(f"trl: {error}") from None
+
+
+def _as_named_in(known: Container[str], key: str) -> str:
+    """Transformers 5.23 renamed an argument, and vLLM holds it to an earlier version."""
+    old, new = "gradient_checkpointing", "activation_checkpointing"
+    return key.replace(old, new) if new in known else key.replace(new, old)
 
 
 def make_trainer(recipe: TrlRecipe, arguments: Any, tasks: TrlTasks) -> Any:
