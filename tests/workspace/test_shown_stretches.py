@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from web2code_gym.errors import PatchError
-from web2code_gym.workspace import Workspace, apply_patch
+from web2code_gym.workspace import Edit, Workspace, apply_edits, apply_patch, write_patch
 from web2code_gym.workspace.blocks import format_block
 
 
@@ -62,3 +64,30 @@ def test_stretches_say_nothing_of_other_files():
     page = Workspace.of_page("a\na").with_files({"notes.txt": b"a\na"})
     with pytest.raises(PatchError, match="ambiguous"):
         apply_patch(page, "notes.txt\n" + format_block("a", "b"), [(0, 1)])
+
+
+@pytest.mark.parametrize(
+    ("marked", "block"),
+    [
+        ("<li>a\n«<li>@»\n<li>@", ("<li>@", "<li>b")),
+        ("<p>hidden «<b>@</b>» hidden</p>", ("<b>@</b>", "<b>b</b>")),
+        ("top\n«@\none»\n-\n«@\ntwo»", ("@\none", "b\none")),
+        ("top\n«@»\n-\n«@»", ("@\n-", "b\n-")),
+    ],
+    ids=["hidden-twin", "part-of-a-line", "shown-twin", "no-other-way"],
+)
+def test_a_written_patch_quotes_only_what_was_shown_where_that_is_enough(marked, block):
+    text, shown = parsed(marked)
+    at = text.index("@")
+    assert write_patch(text, [Edit(at, at + 1, "b")], shown) == format_block(*block)
+
+
+@given(st.data(), st.text("ab \n", min_size=1, max_size=40))
+def test_a_written_patch_makes_its_edits_whatever_was_shown(data, text):
+    def spans():
+        edges = sorted(data.draw(st.sets(st.integers(0, len(text)), max_size=6)))
+        return list(zip(edges[::2], edges[1::2], strict=False))
+
+    shown, edits = spans(), [Edit(*span, data.draw(st.text("ab \n", max_size=4))) for span in spans()]
+    patch = write_patch(text, edits, shown)
+    assert apply_patch(Workspace.of_page(text), patch, shown).html == apply_edits(text, edits)

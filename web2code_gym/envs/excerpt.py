@@ -1,42 +1,31 @@
 """The parts of a page's source that bear on a box. It goes by the box alone, so it gives no defect away."""
 
-import math
-import re
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from operator import itemgetter
 
 from cachetools import LRUCache
-from rapidfuzz.distance import Levenshtein
 
-from web2code_gym.browser import Box, Browser, Layout
+from web2code_gym.browser import Box, Browser, Layout, Snapshot
 from web2code_gym.corruption.locating import follow_box
 from web2code_gym.corruption.source import Span
 from web2code_gym.corruption.task import Kind
+from web2code_gym.envs.markup import Written, rules_in, written_elements
+from web2code_gym.envs.pieces import GAP, Pieces, markup_pieces
 from web2code_gym.envs.renders import Renders
 from web2code_gym.envs.state import State
+from web2code_gym.envs.suspects import chances, in_markup, in_rules
 from web2code_gym.errors import PageError
 from web2code_gym.workspace import Workspace
 from web2code_gym.workspace.stretches import Stretches
 
-GAP = "\n…\n"
-_START_TAG = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(style|script|textarea|title)(?=[\s>])(.*?)(?:</\1|\Z)|<([a-z][^\s/>]*)", re.I | re.S
-)
-_PSEUDO_ELEMENT = re.compile(r"::[\w-]+|:(?:before|after)\b")
 _KEPT_PER_EPISODE = 8
 _MOST_RULES = 5000
-_LONGEST_PIECE = 600
-# Ranks are in pixels of distance from the box.
-_PER_PIXEL_OUTSIDE, _PER_HALVING_OF_AREA, _PER_DOUBLING_OF_MATCHES = 0.1, 1.0, 1.0
-_FOR_REACHING_OUT = 3.0
-
-
-class _Rule(NamedTuple):
-    span: Span
-    selector: str
-    media: list[str]
+_LONGEST_RULE_AS_CONTEXT = 600
+# An element is worth half as much as context at so many pixels from the box, or reaching so far out of it.
+_HALVING_APART, _HALVING_OUTSIDE = 40, 400
+_LEAST_NEARNESS_FOR_RULES = 0.25
+_RULE_BESIDE_MARKUP, _REST_OF_A_LONG_TAG = 0.9, 0.1
 
 
 class Excerpts:
@@ -56,7 +45,7 @@ class Excerpts:
         if key not in self._known:
             page, true = self._renders.own(state.current), self._renders.true
             box = follow_box(state.step, true(state.sound), true(state.broken), page)
-            self._known[key] = excerpt(state.current, page.layout, box, self._most, self._browser)
+            self._known[key] = excerpt(state.current, page, box, self._most, self._browser, self._kind)
         return self._known[key]
 
 
@@ -64,92 +53,74 @@ def excerpt_text(html: str, stretches: Stretches) -> str:
     return GAP.join(html[start:end] for start, end in stretches)
 
 
-def excerpt(page: Workspace, layout: Layout, box: Box, most: int, browser: Browser) -> Stretches:
+def excerpt(
+    page: Workspace, render: Snapshot, box: Box, most: int, browser: Browser, kind: Kind
+) -> Stretches:
     """At most `most` characters: verbatim stretches of markup and CSS in the file's order, between gaps."""
-    html = page.html
+    html, layout = page.html, render.layout
     if len(html) <= most:
         return (Span(0, len(html)),)
-    tags = [tag for tag in _START_TAG.finditer(html) if tag[1] or tag[3]]
-    ranks = _ranks(layout, box)
-    pieces = [(ranks[index], span) for index, span in _markup(html, tags, layout)]
-    sheets = (Span(*tag.span(2)) for tag in tags if (tag[1] or "").lower() == "style")
-    rules = list(islice((rule for sheet in sheets for rule in _rules(html, sheet)), _MOST_RULES))
+    written = written_elements(html, layout)
+    rules = _styled(page, written, layout, browser)
+    suspects = [
+        *in_markup(html, written, layout, box, render.page),
+        *in_rules(html, rules, layout, box, render.page),
+    ]
+    wanted = [(each.span, chance) for each, chance in zip(suspects, chances(suspects), strict=True)]
+    # A region needs rules of its own, and they need a place.
+    sheet_ends = [each.end_tag for each in written if each.name == "style"]
+    wanted += [(span, 1.0) for span in sheet_ends[-1:] if kind == "macro"]
+
+    near = _nearness(layout, box)
+    context = _markup_as_context(html, written, near)
+    for span, styled in rules.items():
+        close = [near[index] for index in styled if near[index] >= _LEAST_NEARNESS_FOR_RULES]
+        # A rule that styles much of the page says little of this part.
+        worth = _RULE_BESIDE_MARKUP * max(close, default=0) * (len(close) / len(styled)) ** 0.25
+        context[span] = worth if span.end - span.start <= _LONGEST_RULE_AS_CONTEXT else 0.0
+    return tuple(Pieces(html, context).best(wanted, most))
+
+
+def _styled(
+    page: Workspace, written: list[Written], layout: Layout, browser: Browser
+) -> dict[Span, list[int]]:
+    """The elements that each rule styles."""
+    rules = list(islice(rules_in(page.html, written), _MOST_RULES))
+    styled = {}
     # A policy's selectors can be too slow to match. Its markup is still worth showing.
     with suppress(PageError):
         matches = browser.match(page, [(rule.selector, rule.media) for rule in rules])
-        # The layout follows shadow trees and selectors don't, so the two can count differently.
-        matches = [[index for index in styled if index < len(layout)] for styled in matches]
-        pieces += [
-            (_rank_of_rule(styled, layout, ranks, box), rule.span)
-            for rule, styled in zip(rules, matches, strict=True)
-            if styled
-        ]
-    return _joined(html, _best(pieces, most))
+        for rule, found in zip(rules, matches, strict=True):
+            # The layout follows shadow trees and selectors don't, so the two can count differently.
+            if known := [index for index in found if index < len(layout)]:
+                styled[rule.span] = known
+    return styled
 
 
-def _ranks(layout: Layout, box: Box) -> list[float]:
-    """Lowest for what fills the box; then for its parts, what holds it, and what lies near."""
-    ranks: list[float] = []
-    for element in layout:
+def _nearness(layout: Layout, box: Box) -> list[float]:
+    """1 inside the box, less for what reaches out of it or lies apart, and 0 for what is not displayed."""
+    near = [0.0] * len(layout)
+    for index, element in reversed(list(enumerate(layout))):
         if own := element.box:
-            ranks.append(_rank(own, box))
+            apart = max(0, own.x - box.right, box.x - own.right, own.y - box.bottom, box.y - own.bottom)
+            outside = max(0, box.x - own.x, own.right - box.right, box.y - own.y, own.bottom - box.bottom)
+            near[index] = 1 / (1 + apart / _HALVING_APART + outside / _HALVING_OUTSIDE)
         else:
-            ranks.append(ranks[element.parent] + 100 if element.parent else math.inf)
-    return ranks
+            near[index] = max((near[child] for child in element.children), default=0.0)
+    return near
 
 
-def _rank(own: Box, box: Box) -> float:
-    apart = max(0, own.x - box.right, box.x - own.right, own.y - box.bottom, box.y - own.bottom)
-    outside = max(0, box.x - own.x, own.right - box.right, box.y - own.y, own.bottom - box.bottom)
-    halvings = max(0.0, math.log2(max(1, box.area) / max(1, own.area)))
-    return apart + _PER_PIXEL_OUTSIDE * outside + _PER_HALVING_OF_AREA * halvings
+def _markup_as_context(html: str, written: list[Written], near: list[float]) -> dict[Span, float]:
+    def nearness(each: Written) -> float:
+        return 0.0 if each.element is None else near[each.element]
 
-
-def _rank_of_rule(styled: list[int], layout: Layout, ranks: list[float], box: Box) -> float:
-    """The box of a defect in a rule lies around all that the rule styles."""
-    boxes = [own for index in styled if (own := layout[index].box)]
-    nearest = min(ranks[index] for index in styled) + _PER_DOUBLING_OF_MATCHES * math.log2(len(styled))
-    return min(nearest + _FOR_REACHING_OUT, _rank(Box.around(boxes), box)) if boxes else nearest
-
-
-def _markup(html: str, tags: list[re.Match[str]], layout: Layout) -> Iterator[tuple[int, Span]]:
-    """Each element from its start tag to the next. The parser adds and drops tags, hence the diff."""
-    starts = [*(tag.start() for tag in tags), len(html)]
-    written, parsed = [(tag[1] or tag[3]).lower() for tag in tags], [element.tag for element in layout]
-    for block in Levenshtein.editops(written, parsed, score_hint=64).as_matching_blocks():
-        for at, index in zip(range(block.a, block.a + block.size), range(block.b, len(parsed)), strict=False):
-            yield index, Span(starts[at], starts[at + 1])
-
-
-def _rules(html: str, sheet: Span) -> Iterator[_Rule]:
-    opened: list[tuple[int, str]] = []
-    at = html.find(">", *sheet) + 1
-    for brace in re.compile("[{}]").finditer(html, at, sheet.end):
-        if brace[0] == "{":
-            prelude = html[at : brace.start()].rpartition(";")[2].lstrip()
-            opened.append((brace.start() - len(prelude), prelude.strip()))
-        elif opened:
-            start, selector = opened.pop()
-            if not selector.startswith("@"):
-                media = [each.removeprefix("@media") for _, each in opened[:8] if each.startswith("@media")]
-                yield _Rule(Span(start, brace.end()), _PSEUDO_ELEMENT.sub("", selector), media)
-        at = brace.end()
-
-
-def _best(pieces: list[tuple[float, Span]], room: int) -> list[Span]:
-    chosen = []
-    for rank, (start, end) in sorted(pieces):
-        end = min(end, start + _LONGEST_PIECE)
-        if rank < math.inf and end - start + len(GAP) <= room:
-            chosen.append(Span(start, end))
-            room -= end - start + len(GAP)
-    return sorted(chosen)
-
-
-def _joined(html: str, spans: list[Span]) -> Stretches:
-    stretches: list[Span] = []
-    for span in spans:
-        if stretches and span.start <= stretches[-1].end:
-            span = Span(stretches[-1].start, max(span.end, stretches.pop().end))
-        stretches.append(span)
-    return tuple(Span(each.start, each.start + len(each.of(html).rstrip())) for each in stretches)
+    context, last = {}, 0.0
+    for span, each in sorted(markup_pieces(html, written), key=itemgetter(0)):
+        displayed_parent = each.parent is not None and nearness(written[each.parent]) and each.name != "head"
+        small_and_unseen = span == each.outer and displayed_parent and not nearness(each)
+        # End tags, line breaks and the like go with what stands before them.
+        if not (small_and_unseen or (span == each.end_tag and nearness(each))):
+            last = nearness(each)
+        in_long_tag = each.start_tag.start < span.start < each.start_tag.end
+        context[span] = last * (_REST_OF_A_LONG_TAG if in_long_tag else 1)
+    return context

@@ -15,7 +15,7 @@ from web2code_gym.workspace.edits import Edit, apply_edits, in_order
 from web2code_gym.workspace.files import Workspace
 from web2code_gym.workspace.lines import line_end, line_start
 from web2code_gym.workspace.matching import occurrences
-from web2code_gym.workspace.stretches import Stretches
+from web2code_gym.workspace.stretches import Stretches, after_edit
 
 _LONG_LINE = 300
 # How far a quote from a long line reaches for the edge of a tag or rule, and how near edits share a block.
@@ -25,11 +25,12 @@ _NEARBY = 80
 def write_patch(text: str, edits: Sequence[Edit], shown: Stretches = ()) -> str:
     """Blocks that turn an index.html holding `text` into `apply_edits(text, edits)`.
 
+    They quote only the stretches that are `shown`, wherever those hold an edit and tell it apart.
     Raises `PatchError` if they would be past the limits on a patch.
     """
     wanted = apply_edits(text, edits)
     page = Workspace.of_page(text)
-    pairs = list(_search_replace_pairs(text, edits))
+    pairs = list(_search_replace_pairs(text, edits, shown))
     patch = "\n".join(format_block(*pair) for pair in pairs).replace("\r\n", "\n")
     with suppress(PatchError):
         if apply_patch(page, patch, shown).html == wanted:
@@ -43,25 +44,39 @@ def write_patch(text: str, edits: Sequence[Edit], shown: Stretches = ()) -> str:
     return patch
 
 
-def _search_replace_pairs(text: str, edits: Sequence[Edit]) -> Iterator[tuple[str, str]]:
-    """Each SEARCH text is unique in the text as the blocks before it leave it."""
-    trimmed = (_trimmed(text, edit) for edit in in_order(edits) if text[edit.start : edit.end] != edit.text)
-    pending = deque(trimmed) or deque([Edit(0, 0, "")])
+def _search_replace_pairs(text: str, edits: Sequence[Edit], shown: Stretches) -> Iterator[tuple[str, str]]:
+    """Each SEARCH text has one place in the text as the blocks before it leave it."""
+    changing = (edit for edit in in_order(edits) if text[edit.start : edit.end] != edit.text)
+    pending = deque(_trimmed(text, edit) for edit in changing) or deque([Edit(0, 0, "")])
     shift = 0
     while pending:
         group = [pending.popleft()]
-        start, end = _unique_span(text, group[0].start + shift, group[0].end + shift)
-        while pending and _adjoins(text, end, pending[0].start + shift):
+        start, end, limit = _quote(text, group[0].start + shift, group[0].end + shift, shown)
+        while pending and (
+            pending[0].start + shift < end
+            or (pending[0].end + shift <= limit and _adjoins(text, end, pending[0].start + shift))
+        ):
             group.append(pending.popleft())
-            end = max(end, _snapped_end(text, group[-1].end + shift))
+            last = group[-1].end + shift
+            end = max(end, last, min(_snapped_end(text, last), limit))
         search = text[start:end]
         moved = shift - start
         replace = apply_edits(
             search, [Edit(edit.start + moved, edit.end + moved, edit.text) for edit in group]
         )
         yield search, replace
-        text = apply_edits(text, [Edit(start, end, replace)])
+        done = Edit(start, end, replace)
+        text, shown = apply_edits(text, [done]), after_edit(shown, done)
         shift += len(replace) - len(search)
+
+
+def _quote(text: str, start: int, end: int, shown: Stretches) -> tuple[int, int, int]:
+    """The span to quote for an edit, and how far it may grow."""
+    parts = [text[first:last] for first, last in shown]
+    for first, last in shown:
+        if first <= start and end <= last and (span := _unique_span(text, start, end, (first, last), parts)):
+            return *span, last
+    return *(_unique_span(text, start, end, (0, len(text)), [text]) or (0, len(text))), len(text)
 
 
 def _trimmed(text: str, edit: Edit) -> Edit:
@@ -76,21 +91,27 @@ def _adjoins(text: str, end: int, next_edit: int) -> bool:
     return len(gap) <= _NEARBY and gap.count("\n") <= 1
 
 
-def _unique_span(text: str, start: int, end: int) -> tuple[int, int]:
-    """A short span around `start..end` whose text occurs once."""
+def _unique_span(
+    text: str, start: int, end: int, within: tuple[int, int], parts: list[str]
+) -> tuple[int, int] | None:
+    """A short span around `start..end` and `within` bounds, whose text occurs once in the `parts`."""
+    first, last = within
 
     def span(before: int, after: int) -> tuple[int, int]:
-        return _snapped_start(text, max(start - before, 0)), _snapped_end(text, min(end + after, len(text)))
+        left, right = max(start - before, first), min(end + after, last)
+        return max(_snapped_start(text, left), first), min(_snapped_end(text, right), last)
 
     def unique(before: int, after: int) -> bool:
         quote = text[slice(*span(before, after))]
-        return quote == text or (bool(quote.strip()) and len(occurrences(text, quote, 2)) == 1)
+        return bool(quote.strip()) and sum(len(occurrences(part, quote, 2)) for part in parts) == 1
 
     def least(enough: Callable[[int], bool]) -> int:
         return bisect_left(range(reach), True, key=enough)
 
     reach = 0
     while not unique(reach, reach):
+        if span(reach, reach) == within:
+            return None
         reach = max(2 * reach, _NEARBY)
     # Context on one side often makes that on the other needless, so try sparing each side first.
     least_after = least(lambda after: unique(reach, after))
