@@ -7,6 +7,7 @@ from PIL import Image
 
 from web2code_gym import ConfigError
 from web2code_gym.training import chat_messages
+from web2code_gym.workspace.feedback import describe_notes
 
 
 def pictures(message):
@@ -84,3 +85,9 @@ def test_a_brief_prompt_keeps_all_that_differs_between_turns(seen):
     )
     assert text(message).endswith("No match.\n\nBox: 100x40\ny -4\nheight +12\nWanted: 100x52\nA red banner.")
     assert seen["html"] in text(message) and "SEARCH" not in text(message) and len(pictures(message)) == 2
+
+
+@pytest.mark.parametrize(("feedback", "refused"), [("No match.", True), (describe_notes(["A note."]), False)])
+def test_only_a_refused_answer_is_said_to_have_changed_nothing(seen, feedback, refused):
+    request = chat_messages(seen | {"feedback": feedback})[-1]["content"][-1]["text"]
+    assert feedback in request and ("changed nothing" in request) == refused

@@ -15,6 +15,7 @@ from web2code_gym.envs.observation import Observation
 from web2code_gym.envs.outline import boxed
 from web2code_gym.models.messages import SHORTEST_SIDE, Message, picture_part
 from web2code_gym.training.validation import Section, validated
+from web2code_gym.workspace.feedback import APPLIED
 from web2code_gym.workspace.listings import fence_around
 
 Part = str | bytes
@@ -67,8 +68,9 @@ def user_turn(observation: Observation, style: Framing) -> Said:
     fence = fence_around(source)
     heading = WHOLE_HEADING if source == observation["html"] else PART_HEADING
     request = _briefly(observation) if style.brief else observation["instruction"]
-    if observation["feedback"]:
-        request = f"Your last answer changed nothing. {observation['feedback']}\n\n{request}"
+    if feedback := observation["feedback"]:
+        verdict = "" if feedback.startswith(APPLIED) else "Your last answer changed nothing. "
+        request = f"{verdict}{feedback}\n\n{request}"
     page = f"\n{source}\n\n" if style.brief else f"\n{heading}\n{fence}html\n{source}\n{fence}\n\n"
     return Said("user", (*_pictures(observation, style), defused(page), defused(request)))
 
