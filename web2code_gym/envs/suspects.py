@@ -23,7 +23,9 @@ _LEFT, _TOP, _RIGHT, _BOTTOM = 1, 2, 4, 8
 _ALL_SIDES = 15
 # On a page that a policy has edited, a side may touch nothing.
 _UNEXPLAINED = 1e-4
-_UNSTYLED_TAG, _GAP_BEFORE = 0.1, 0.1
+_UNSTYLED_TAG, _GAP_BEFORE, _COLLAPSED = 0.1, 0.1, 0.01
+# How many containers deep a gap is looked for, under one that is at most so much taller than the box.
+_MOST_COLLAPSED, _SLACK = 3, 64
 _LONGEST_MOVED = 700
 _STYLING = re.compile(r'\s(?:class|style)="[^"]*+"')
 
@@ -84,6 +86,7 @@ def in_rules(
 def in_markup(html: str, written: list[Written], layout: Layout, box: Box, page: Box) -> Iterator[Suspect]:
     rows: dict[int | None, list[tuple[Written, Box]]] = defaultdict(list)
     drawings: set[int | None] = set()
+    yield from _in_collapsed(written, layout, box)
     for at, each in enumerate(written):
         if each.name == "svg" or each.parent in drawings:
             drawings.add(at)
@@ -131,6 +134,24 @@ def _in_gaps(parent: Written, row: list[tuple[Written, Box]], box: Box, page: Bo
             yield Suspect("gap", after, sides, _GAP_BEFORE)
             if not place:
                 yield Suspect("gap", before, sides)
+
+
+def _in_collapsed(written: list[Written], layout: Layout, box: Box) -> Iterator[Suspect]:
+    """A container that loses all that it showed has no box left, so the gap may touch any side."""
+    holders: dict[int | None, tuple[int, int]] = {}
+    for at, each in enumerate(written):
+        if each.element is None or each.end_tag.start == each.end_tag.end:
+            continue
+        if own := layout[each.element].box:
+            if own.overlap(box).area and own.height <= box.height + _SLACK:
+                holders[at] = 0, 0
+        elif each.parent in holders:
+            depth, start = holders[each.parent]
+            start = start or each.start_tag.start
+            if depth + 1 < _MOST_COLLAPSED:
+                holders[at] = depth + 1, start
+            span = _at_most(Span(start, each.start_tag.end), each.start_tag)
+            yield from (Suspect("gap", span, sides, _COLLAPSED) for sides in range(_ALL_SIDES + 1))
 
 
 def _at_most(span: Span, otherwise: Span) -> Span:
