@@ -1,9 +1,79 @@
-"""The patch that mends a turn."""
+"""The patch that mends a turn, written so that a model can learn from it."""
 
+from contextlib import suppress
+
+from cachetools import LRUCache
+
+from web2code_gym.browser import Browser, Snapshot
+from web2code_gym.corruption.rebasing import rebase
+from web2code_gym.corruption.task import Kind, Task
+from web2code_gym.envs.pruning import Pruned, pruned, sheet_end
 from web2code_gym.envs.renders import Renders
 from web2code_gym.envs.state import State
-from web2code_gym.workspace import write_patch
+from web2code_gym.errors import PageError
+from web2code_gym.limits import MAX_TURNS
+from web2code_gym.workspace import Edit, apply_edits, write_patch
 from web2code_gym.workspace.stretches import Stretches
+
+
+class Oracle:
+    def __init__(self, kind: Kind, browser: Browser, renders: Renders, episodes: int) -> None:
+        self._kind, self._browser, self._renders = kind, browser, renders
+        self._known: LRUCache[tuple[str, ...], Pruned] = LRUCache(MAX_TURNS * episodes)
+
+    def patch(self, state: State, shown: Stretches) -> str:
+        """It quotes only what is `shown`, where it can, and writes only what a picture shows."""
+        edits = self._rebuilding(state) if self._kind == "macro" else None
+        return write_patch(state.current.html, edits or state.repairs(state.current), shown)
+
+    def _rebuilding(self, state: State) -> list[Edit] | None:
+        """None if, on the policy's own page, only the region's whole source gives the right picture."""
+        current, rules = state.current, self._pruned(state.task, state.turns - state.turn).rules
+        if not (whole := state.repairs(current)):
+            return None
+        edits, end = rebase(*self._expected(state), current.html), sheet_end(current.html)
+        if rules and (end < 0 or any(edit.start < end < edit.end for edit in edits)):
+            return None
+        edits += [Edit(end, end, rules)] * bool(rules)
+        if current.digest == state.broken.digest:
+            return edits
+
+        def render(edits: list[Edit]) -> Snapshot:
+            return self._renders.own(current.with_html(apply_edits(current.html, edits)))
+
+        with suppress(PageError):
+            page = render(edits)
+            if page.looks_like(self._renders.true(state.sound)) or page.looks_like(render(whole)):
+                return edits
+        return None
+
+    def _expected(self, state: State) -> tuple[str, list[Edit]]:
+        """The turn's true page, with the regions that the oracle has rebuilt on it, and its repairs.
+
+        Otherwise those would count as the policy's changes, which a repair beside them replaces.
+        """
+        task, stage = state.task, state.turns - state.turn
+        texts = {edit: edit.text for step in task.steps[:stage] for each in step for edit in each.edits}
+        rules = ""
+        for earlier in range(state.turns, stage, -1) if state.current.digest != state.broken.digest else ():
+            theirs = self._pruned(task, earlier)
+            if all(text in state.current.html for text in (*theirs.texts.values(), theirs.rules)):
+                texts, rules = texts | theirs.texts, rules + theirs.rules
+        golden, wanted = task.page.workspace.html, self._pruned(task, stage).texts
+        if rules:
+            texts[Edit(sheet_end(golden), sheet_end(golden), "")] = rules
+        repairs, shift = [], 0
+        for edit, text in sorted(texts.items()):
+            if wanted.get(edit):
+                repairs.append(Edit(edit.start + shift, edit.start + shift + len(text), wanted[edit]))
+            shift += len(text) - (edit.end - edit.start)
+        return apply_edits(golden, [edit._replace(text=text) for edit, text in texts.items()]), repairs
+
+    def _pruned(self, task: Task, stage: int) -> Pruned:
+        key = tuple(task.stages[each].digest for each in (0, stage - 1, stage))
+        if key not in self._known:
+            self._known[key] = pruned(task, stage, self._renders.true(task.stages[stage - 1]), self._browser)
+        return self._known[key]
 
 
 def oracle_patch(state: State, shown: Stretches, renders: Renders) -> str:

@@ -1,0 +1,150 @@
+"""Rewrites a missing region as one who sees only its picture could write it, to the same pixels."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from web2code_gym.browser import Browser, Snapshot
+from web2code_gym.corruption.source import Span
+from web2code_gym.corruption.task import Task
+from web2code_gym.envs import unseen
+from web2code_gym.envs.markup import Rule, rules_in, written_elements
+from web2code_gym.envs.unseen import Cut, removal
+from web2code_gym.errors import PageError
+from web2code_gym.workspace import Edit, apply_edits
+
+_MOST_RENDERS_A_PASS = 24
+_VARIABLE_READ = re.compile(r"var\(\s*(--[\w-]+)")
+
+
+class Pruned(NamedTuple):
+    texts: dict[Edit, str]
+    """For each edit that took something away, what to put back."""
+    rules: str
+    """What to add at the end of the last stylesheet."""
+
+
+def pruned(task: Task, stage: int, target: Snapshot, browser: Browser) -> Pruned:
+    """`target` is the render of the stage before, which the repairs of `stage` bring back."""
+    draft = _Draft(task, stage, target, browser)
+    draft.cut(each for region in draft.regions() for each in unseen.content(draft.html, region, target))
+    draft.cut([*draft.unused_rules(), *draft.notes()])
+    draft.cut(draft.unused_words())
+    return draft.with_rules_last()
+
+
+def sheet_end(html: str) -> int:
+    return html.rfind("</style>")
+
+
+class _Draft:
+    """The target's source, and the spans of it that the repairs insert."""
+
+    def __init__(self, task: Task, stage: int, target: Snapshot, browser: Browser) -> None:
+        self._task, self._stage, self._target, self._browser = task, stage, target, browser
+        self._page, self._spans, shift = task.stages[stage - 1], list[Span](), 0
+        for start, end, text in task.repairs(stage):
+            self._spans.append(Span(start + shift, start + shift + len(text)))
+            shift += len(text) - (end - start)
+
+    @property
+    def html(self) -> str:
+        return self._page.html
+
+    def regions(self) -> list[Span]:
+        return [span for span in self._spans if span.of(self.html).lstrip().startswith("<")]
+
+    def notes(self) -> Iterator[Cut]:
+        for region in self.regions():
+            yield from unseen.comments(self.html, region)
+            yield from unseen.attributes(self.html, region)
+
+    def unused_rules(self) -> Iterator[Cut]:
+        """A rule that the regions of later turns use stays, since their repairs don't bring it."""
+        rules, stages = self._rules(), self._task.stages
+        queries = [(rule.selector, rule.media) for rule in rules]
+        here, whole, golden = (
+            self._browser.match(page, queries) for page in (self._page, stages[self._stage - 1], stages[0])
+        )
+        for rule, now, before, at_last in zip(rules, here, whole, golden, strict=True):
+            if not now and len(at_last) <= len(before):
+                yield Cut((removal(self.html, rule.span),))
+
+    def unused_words(self) -> Iterator[Cut]:
+        html = self.html
+        sheets = (text for each in written_elements(html, []) if each.name == "style" for text in each.texts)
+        selectors = " ".join(re.sub(r"\{[^{}]*+\}", " ", sheet.of(html)) for sheet in sheets)
+        # The regions of later turns may read a variable too.
+        later = (edit for step in self._task.steps[: self._stage - 1] for each in step for edit in each.edits)
+        golden = self._task.page.workspace.html
+        read = set(_VARIABLE_READ.findall(html + "".join(golden[start:end] for start, end, _ in later)))
+        for region in self.regions():
+            yield from unseen.names(html, region, selectors)
+        for rule in self._rules():
+            yield from unseen.declarations(html, rule.span, read)
+
+    def cut(self, cuts: Iterable[Cut]) -> None:
+        edits = self._harmless([cut for cut in cuts if all(map(self._is_inside, cut.edits))])
+        shift, spans = 0, []
+        for span, text in zip(self._spans, self._texts(edits), strict=True):
+            spans.append(Span(span.start + shift, span.start + shift + len(text)))
+            shift += len(text) - (span.end - span.start)
+        self._page, self._spans = self._page.with_html(apply_edits(self.html, edits)), spans
+
+    def with_rules_last(self) -> Pruned:
+        """No picture tells where in the stylesheet a rule stood. One stays there only if it has to."""
+        html, end = self.html, sheet_end(self.html)
+        moves = [
+            Cut((removal(html, rule.span), Edit(end, end, f"{rule.span.of(html)}\n")))
+            for rule in reversed(self._rules())
+        ]
+        edits = self._harmless([move for move in moves if self._is_inside(move.edits[0])])
+        rules = "".join(edit.text for edit in edits)
+        removals = sorted(edit for defect in self._task.steps[self._stage - 1] for edit in defect.edits)
+        texts = self._texts([edit for edit in edits if not edit.text])
+        return Pruned(dict(zip(removals, texts, strict=True)), rules)
+
+    def _rules(self) -> list[Rule]:
+        rules = rules_in(self.html, written_elements(self.html, []))
+        return [rule for rule in rules if self._is_inside(Edit(*rule.span, ""))]
+
+    def _is_inside(self, edit: Edit) -> bool:
+        return any(start <= edit.start and edit.end <= end for start, end in self._spans)
+
+    def _texts(self, edits: list[Edit]) -> list[str]:
+        return [
+            apply_edits(
+                self.html[first:last],
+                [
+                    Edit(start - first, end - first, text)
+                    for start, end, text in edits
+                    if first <= start < last
+                ],
+            )
+            for first, last in self._spans
+        ]
+
+    def _harmless(self, cuts: list[Cut]) -> list[Edit]:
+        """The edits of the cuts that change no pixel, the last cut first. A group that does is halved."""
+        accepted: list[Edit] = []
+        groups = [cuts]
+        for _ in range(_MOST_RENDERS_A_PASS):
+            if not (groups := [group for group in groups if group]):
+                break
+            group = groups.pop(0)
+            edits = [*(edit for cut in reversed(group) for edit in cut.edits), *accepted]
+            if self._looks_the_same(edits):
+                accepted = edits
+            elif len(group) > 1:
+                groups[:0] = group[: len(group) // 2], group[len(group) // 2 :]
+            else:
+                groups.append(list(group[0].smaller))
+        return accepted
+
+    def _looks_the_same(self, edits: list[Edit]) -> bool:
+        # Edits that overlap are no valid guess.
+        with suppress(PageError, ValueError):
+            page = self._page.with_html(apply_edits(self.html, edits))
+            return self._browser.render(page).looks_like(self._target)
+        return False

@@ -1,0 +1,139 @@
+"""Guesses which parts of a region's source no picture shows. Only a render can confirm a guess."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from web2code_gym.browser import Snapshot
+from web2code_gym.corruption.source import Span
+from web2code_gym.envs.markup import Written, written_elements
+from web2code_gym.rewards.appearance.scene import scene_of
+from web2code_gym.workspace import Edit
+
+_LEAST_SIDE = 2
+_WITHOUT_A_BOX = re.compile("br|wbr|col|colgroup|source")
+_UNDRAWN_IN_A_DRAWING = re.compile("title|desc|metadata")
+_COMMENT = re.compile(r"<!--.*?-->", re.S)
+_ATTRIBUTE = re.compile(r'\s+([^\s=]+)="([^"]*)"')
+_DRAWN_ATTRIBUTE = re.compile(
+    "class|id|style|src|width|height|(col|row)?span|type|value|placeholder|checked|selected|open|start|dir"
+    "|v?align|(bg)?color|background|border|cell(padding|spacing)|face|size|rows|cols|nowrap|[hv]space"
+)
+_NEVER_DRAWN = re.compile("(aria|data)-.*|role|focusable|xmlns.*|version")
+_DECLARATION = re.compile(r"""\s*([\w-]+)\s*:(?:"[^"]*"|'[^']*'|\([^()]*\)|[^;{}])*+;""")
+_UNDRAWN_PROPERTY = re.compile(
+    r"(-\w+-)?(cursor|transition.*|user-select|pointer-events|will-change|touch-action|tap-highlight-color)"
+)
+_WORD = re.compile(r"[\w-]+")
+
+
+class Cut(NamedTuple):
+    edits: tuple[Edit, ...]
+    smaller: tuple["Cut", ...] = ()
+    """What to try instead if the whole of it shows."""
+
+
+def removal(html: str, span: Span) -> Edit:
+    """With its line, if it has one to itself."""
+    line = html.rfind("\n", 0, span.start)
+    alone = line >= 0 and html[line : span.start].isspace() and html.startswith("\n", span.end)
+    return Edit(line if alone else span.start, span.end, "")
+
+
+def content(html: str, region: Span, render: Snapshot) -> Iterator[Cut]:
+    """Comments, and the elements and texts that paint nothing."""
+    layout, paint = render.layout, render.paint()
+    written = written_elements(html, layout)
+    legible = "".join(scene_of(render).spellings)
+    speaking = {each.element for each in paint.texts if "".join(each.text.split()).casefold() in legible}
+    painting = speaking | {
+        each.element
+        for each in paint.surfaces
+        if min(each.rect[2] - each.rect[0], each.rect[3] - each.rect[1]) >= 1
+        and max(each.rect[2] - each.rect[0], each.rect[3] - each.rect[1]) > _LEAST_SIDE
+    }
+    children: dict[int | None, list[int]] = defaultdict(list)
+    for at, each in enumerate(written):
+        children[each.parent].append(at)
+
+    def cut(span: Span, *smaller: Cut) -> Cut:
+        return Cut((removal(html, span),), smaller)
+
+    def visit(at: int, in_drawing: bool) -> tuple[bool, list[Cut]]:
+        """Whether the element shows, and what may go of it."""
+        each = written[at]
+        if in_drawing:
+            return True, [cut(each.outer)] if _UNDRAWN_IN_A_DRAWING.fullmatch(each.name) else []
+        found = [visit(child, each.name == "svg") for child in children[at]]
+        inside = [one for _, cuts in found for one in cuts]
+        inside += [cut(text) for text in each.texts if each.element not in speaking]
+        has_box = each.element is not None and layout[each.element].box is not None
+        if each.element in painting or (each.name != "svg" and any(shows for shows, _ in found)):
+            return True, inside
+        # What is empty but takes up room shows as room.
+        if (has_box and not inside) or _WITHOUT_A_BOX.fullmatch(each.name):
+            return False, []
+        return False, [cut(each.outer, *inside)]
+
+    for at, each in enumerate(written):
+        if each.start_tag.start >= region.start and each.outer.end <= region.end:
+            yield from visit(at, False)[1]
+            break
+
+
+def comments(html: str, region: Span) -> Iterator[Cut]:
+    if edits := tuple(removal(html, Span(*each.span())) for each in _COMMENT.finditer(html, *region)):
+        yield Cut(edits)
+
+
+def attributes(html: str, region: Span) -> Iterator[Cut]:
+    """A link keeps an `href`, which gives it its look, but not its address."""
+    by_name: dict[str, list[Edit]] = defaultdict(list)
+    for each, in_drawing in _elements(html, region):
+        for found in _ATTRIBUTE.finditer(html, *each.start_tag):
+            name = found[1]
+            if name == "href" and each.name == "a":
+                by_name[name].append(Edit(*found.span(2), "#"))
+            elif _NEVER_DRAWN.fullmatch(name) or not (in_drawing or _DRAWN_ATTRIBUTE.fullmatch(name)):
+                by_name[name].append(Edit(*found.span(), ""))
+    return map(_all_or_each, by_name.values())
+
+
+def names(html: str, region: Span, css: str) -> Iterator[Cut]:
+    """Classes and ids that no rule mentions."""
+    used = set(_WORD.findall(css.replace("\\", ""))).union(re.findall(r"#([\w-]+)", region.of(html)))
+    edits = []
+    for each, _ in _elements(html, region):
+        for found in _ATTRIBUTE.finditer(html, *each.start_tag):
+            if found[1] in ("class", "id"):
+                kept = " ".join(name for name in found[2].split() if used.issuperset(_WORD.findall(name)))
+                if not kept or kept != found[2]:
+                    edits.append(Edit(*found.span(2), kept) if kept else Edit(*found.span(), ""))
+    if edits:
+        yield _all_or_each(edits)
+
+
+def declarations(html: str, rule: Span, variables: set[str]) -> Iterator[Cut]:
+    """Those of behaviour, and the variables that nothing reads."""
+    found = list(_DECLARATION.finditer(html, html.index("{", *rule) + 1, rule.end))
+    edits = tuple(
+        Edit(*each.span(), "")
+        for each in found
+        if _UNDRAWN_PROPERTY.fullmatch(each[1]) or (each[1].startswith("--") and each[1] not in variables)
+    )
+    if edits:
+        yield Cut(edits if len(edits) < len(found) else (removal(html, rule),))
+
+
+def _all_or_each(edits: list[Edit]) -> Cut:
+    return Cut(tuple(edits), tuple(Cut((edit,)) for edit in edits) if len(edits) > 1 else ())
+
+
+def _elements(html: str, region: Span) -> Iterator[tuple[Written, bool]]:
+    """Each with whether it is part of a drawing."""
+    drawing_end = 0
+    for each in written_elements(html, []):
+        if region.start <= each.start_tag.start < region.end:
+            drawing_end = max(drawing_end, each.outer.end if each.name == "svg" else 0)
+            yield each, each.start_tag.start < drawing_end
