@@ -20,6 +20,7 @@ from web2code_gym.training.rollouts.running import roll_out
 EPISODES = 16
 WORKER = f"ray::{Examiner.__name__}"
 LOOPBACK = {**os.environ, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+CLI = "from web2code_gym.cli import app; app()"
 PLACES = """
 import asyncio, json, os, sys, ray
 from contextlib import ExitStack
@@ -100,7 +101,9 @@ def named(process, start):
 
 
 def test_one_worker_scores_as_none_does_and_listens_on_loopback(shop_tasks, tmp_path, expected):
-    with started(evaluation(shop_tasks, tmp_path, "--workers", 1)) as driver:
+    # As when TRL imports vLLM, which imports Ray.
+    _, *arguments = evaluation(shop_tasks, tmp_path, "--workers", 1)
+    with started([sys.executable, "-c", f"import ray; {CLI}", *arguments]) as driver:
         wait_for(driver, tmp_path, 1)
         family = [driver, *driver.children(recursive=True)]
         hosts = set()
@@ -182,5 +185,31 @@ def test_a_cluster_of_two_nodes(shop_tasks, tmp_path, expected):
         places, [with_gpus] = json.loads(printed.splitlines()[-1])
         assert sorted(places) == [[with_gpus, "0"], [with_gpus, "1"]]
 
-        too_many = evaluation(shop_tasks, tmp_path / "more", "--workers", 3, "--address", address)
-        assert b"needs 3 CPUs" in subprocess.run(too_many, env=LOOPBACK, capture_output=True).stderr
+        _, *too_many = evaluation(shop_tasks, tmp_path / "more", "--workers", 3, "--address", address)
+        impatient = f"from web2code_gym.training.rollouts import cluster; cluster.GROWTH_SECONDS = 2; {CLI}"
+        refused = subprocess.run(
+            [sys.executable, "-c", impatient, *too_many], env=LOOPBACK, capture_output=True
+        )
+        assert refused.returncode == 1 and b"needs 3 CPUs" in refused.stderr and b"not grow" in refused.stderr
+
+
+@pytest.mark.parametrize("autoscaler", [pytest.param("v1", marks=pytest.mark.slow), "v2"])
+def test_an_autoscaling_cluster_grows_for_the_workers(shop_tasks, tmp_path, expected, autoscaler):
+    script = Path(__file__).with_name("autoscaling.py")
+    with psutil.Popen(
+        [sys.executable, script, autoscaler], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as head:
+        address = head.stdout.readline().strip()
+        arguments = evaluation(shop_tasks, tmp_path, "--workers", 1, "--address", address, "--episodes", 2)
+        ended = subprocess.run(arguments, env=LOOPBACK, capture_output=True, text=True)
+    assert ended.returncode == 0 and "the Ray cluster has 0. Waiting" in ended.stderr, ended.stderr
+    assert results(tmp_path) == expected[:2]
+
+
+@pytest.mark.slow
+def test_a_ray_of_our_own_is_not_waited_for(tmp_path):
+    options = "--policy", "m", "--engine", "vllm", "--workers", 1, "--set", "engine.replicas=99"
+    ended = subprocess.run(
+        command("eval", MICRO, "--out", tmp_path, *options), capture_output=True, text=True
+    )
+    assert ended.returncode == 1 and "needs 99 GPUs" in ended.stderr and "Waiting" not in ended.stderr

@@ -7,7 +7,8 @@ import sys
 import pytest
 from running import MICRO, config, logged_episodes, results, summary, web2code
 
-from web2code_gym import RunError
+from web2code_gym import ModelError, RunError
+from web2code_gym.models.finish import read_finish
 from web2code_gym.models.sampling import Answer
 from web2code_gym.training import chat_messages
 from web2code_gym.training.messages import openai_messages
@@ -148,3 +149,18 @@ def test_a_batch_survives_a_bad_prompt_and_the_death_of_its_engine(monkeypatch):
     failed, *answers = asyncio.run(ask_all())
     assert "ZeroDivisionError" in str(failed) and [each[0].text for each in answers] == ["6", "3", "2"]
     assert sizes[:2] == [4, 4]
+
+
+@pytest.mark.parametrize("aborts", [2, 3])
+def test_an_answer_that_an_engine_broke_off_is_asked_for_again_and_then_a_fault(aborts):
+    reasons = iter(["abort"] * aborts + ["stop"])
+
+    async def engine(requests):
+        return [[Answer("whole", read_finish(next(reasons)))]]
+
+    async def ask():
+        asked = BatchedPolicy([engine], 4)(Question((), (0,), (0,), 0, "", "", ""))
+        return await asyncio.gather(asked, return_exceptions=True)
+
+    [outcome] = asyncio.run(ask())
+    assert outcome == [Answer("whole")] if aborts == 2 else isinstance(outcome, ModelError)

@@ -19,7 +19,8 @@ from transformers import AutoProcessor, Qwen3VLForConditionalGeneration
 
 from web2code_gym import BrowserError, ConfigError
 from web2code_gym.training.rollouts.examiner import Examiner
-from web2code_gym.training.trl import TrlTasks
+from web2code_gym.training.trl import TrlTasks, rows
+from web2code_gym.training.trl.content import decode_picture
 
 ENV = {"excerpt": 200, "turns": 2}
 PROCESSOR = cache(tiny_model.processor)
@@ -132,6 +133,52 @@ def test_garbage_never_beats_an_honest_try(tasks):
     answers = [oracle_of(tasks, 0), "<!DOCTYPE html><html><body></body></html>", "garbage", "garbage"]
     columns = {name: [row[name]] * len(answers) for name in ("task", "turn", "level")}
     assert tasks.reward(completions=answers, **columns) == [1, -1, -1, -1]
+
+
+@pytest.mark.parametrize(
+    ("answer", "cut_off", "invalid"),
+    [
+        ("{oracle}", False, 0),
+        ("{oracle}", True, 1),
+        ("[THINK]{oracle}[/THINK]Nothing to do.", False, 1),
+        ("[THINK]garbage[/THINK]{oracle}", True, 0),
+    ],
+)
+def test_a_draft_earns_nothing_though_trl_strips_its_markers(
+    shop_tasks, tasks, tmp_path, monkeypatch, answer, cut_off, invalid
+):
+    processor = tiny_model.processor()
+    processor.tokenizer.add_special_tokens(
+        {"extra_special_tokens": [*tiny_model.SPECIAL, "[THINK]", "[/THINK]"]}
+    )
+    tiny_model.random_model(processor.tokenizer).save_pretrained(tmp_path / "model")
+    said = answer.replace("{oracle}", oracle_of(tasks, 0)) + ("" if cut_off else "<|im_end|>")
+    ids = processor.tokenizer([said] * 2, return_tensors="pt")["input_ids"]
+    monkeypatch.setattr(AutoProcessor, "from_pretrained", lambda *_, **__: processor)
+    monkeypatch.setattr(
+        Qwen3VLForConditionalGeneration, "generate", lambda _, input_ids, **__: torch.cat([input_ids, ids], 1)
+    )
+    assert train(tmp_path / "run", tmp_path / "model", shop_tasks, "grpo").exit_code == 0
+    assert logged(tmp_path / "run")["web2code/invalid"] == invalid
+
+
+def test_a_grpo_step_decodes_each_picture_once(model, shop_tasks, tmp_path, script, monkeypatch):
+    decoded = []
+    monkeypatch.setattr(rows, "decode_picture", lambda png: decoded.append(png) or decode_picture(png))
+    script("garbage")
+    assert train(tmp_path, model, shop_tasks, "grpo", "trl.gradient_accumulation_steps=2").exit_code == 0
+    assert len(decoded) == len(set(decoded)) == 2 * 2
+
+
+def test_a_batch_that_is_read_again_keeps_its_level_and_shares_no_prompt():
+    with TrlTasks(env={"turns": 1}, curriculum={}) as paced:
+        dataset = paced.dataset("grpo")
+        first = dataset[[0, 0]]
+        first["prompt"][0][0]["content"].clear()
+        paced.curriculum.level = 0.125
+        again = dataset[[0, 0]]
+        assert again["level"] == [0, 0] and again["prompt"] == [first["prompt"][1]] * 2
+        assert dataset[1]["level"] == 0.125
 
 
 def test_sft_never_teaches_a_quote_that_the_excerpt_leaves_out(tasks, monkeypatch):
