@@ -76,6 +76,7 @@ def test_other_prose_is_left_alone(line):
         "ls && (cd a; ls)",
         "echo $(date) `id`",
         "echo 'a (b)'",
+        "echo '<!DOCTYPE html><html><p>a</p></html>' > a.html",
         "echo '<<EOF'",
         "ls \\\n  -l",
         "cat >> a.txt <<'EOF'\nSUBMIT\n<<<<<<< SEARCH\nEOF",
@@ -90,6 +91,11 @@ def test_a_shell_command_is_run_as_written(command):
 )
 def test_a_preview_s_size_is_read(words):
     assert read_action(f"PREVIEW {words}", {}).preview == Preview("/a", Viewport(375, 812))
+
+
+def test_a_document_in_a_quote_that_spans_lines_is_refused():
+    with pytest.raises(PatchError, match="leaves a quote open"):
+        read_action("SHELL echo '<!DOCTYPE html>\n<html><p>a</p></html>' > a.html", {})
 
 
 def test_a_preview_that_is_not_shown_is_named_and_costs_no_file():

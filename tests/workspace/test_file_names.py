@@ -255,5 +255,24 @@ def test_an_envelope_updates_and_deletes():
     assert "move" in refusal(answer.replace("@@ <body>", "*** Move to: a.html"), FILES)
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"{fenced(LIST)}Save it as `list.html`.",
+        f"```\nlist.html\n```\n{fenced(LIST)}",
+        f"Files:\n```\nindex.html\napp.js\n```\n### list.html\n{fenced(LIST)}",
+        f"````markdown\n### list.html\n{fenced(LIST, 'html')}````",
+    ],
+)
+def test_a_name_may_stand_apart_from_its_document(answer):
+    assert written(answer, {"index.html": HOME, "app.js": JS}) == {"list.html": LIST}
+
+
+def test_a_part_under_a_file_s_name_never_replaces_it_in_silence():
+    part = fenced("b { top: 0; left: 0; right: 0 }\n", "css")
+    assert "looks like a part" in refusal(f"### css/site.css\nAdd this:\n{part}", FILES)
+    assert "keeps less than half" in notes(f"css/site.css\n{part}", FILES)
+
+
 def test_a_doctype_after_words_on_its_line_is_kept():
     assert written(f"Sure! {HOME}") == {"index.html": HOME}

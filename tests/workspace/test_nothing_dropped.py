@@ -15,6 +15,8 @@ INSERT = block("</body>", "<p>New</p>\n</body>")
     ("answer", "named"),
     [
         (BLOCK + fenced("h1 { top: 0 }\n", "css"), "h1 { top: 0 }"),
+        (f"{BLOCK}Also add\n<div>Tea</div>\n", "<div>Tea</div>"),
+        (f'{BLOCK}{{"path": "a.js", "lines": "go()"}}', "go()"),
         (BLOCK + fenced("-a\n+b\n", "diff"), "no @@ line"),
         (BLOCK + document("Other"), "blocks for that file too"),
         (f"{block('Home', 'x')}<answer>{BLOCK}</answer>", "`Home` was not used: it is outside <answer>"),

@@ -59,6 +59,11 @@ def test_reasoning_that_never_ends_is_refused(opener):
     assert without_thinking(answer) == ""
 
 
+def test_a_marker_in_a_script_s_string_is_code():
+    script = 'reply.split("</think>")\n'
+    assert apply_patch(PAGE, f"{FINAL}app.js\n```js\n{script}```")["app.js"] == script.encode()
+
+
 def test_a_marker_in_a_sentence_is_no_mention_if_a_draft_follows():
     with pytest.raises(PatchError, match="never closed"):
         apply_patch(PAGE, f"{FINAL}Wait <think>\n{DRAFT}")

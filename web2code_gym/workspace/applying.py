@@ -8,7 +8,7 @@ from web2code_gym.limits import MAX_HTML_BYTES
 from web2code_gym.workspace.blocks import divided_for
 from web2code_gym.workspace.changes import Block, Change, Deletion, WholeFile
 from web2code_gym.workspace.choosing import NAME_IT
-from web2code_gym.workspace.documents import check_whole_file
+from web2code_gym.workspace.documents import check_whole_file, keeps_half
 from web2code_gym.workspace.edits import Edit, apply_edits
 from web2code_gym.workspace.elisions import left_out_at
 from web2code_gym.workspace.feedback import as_feedback, describe_miss, opening
@@ -82,10 +82,8 @@ class _Draft:
             check_whole_file(change, compared)
             if self.texts.get(path) not in (None, change.text):
                 self.notes.append(f"The whole of {path} replaced what the blocks before it had written.")
-            elif old and len(squeezed(change.text)) < len(squeezed(old)) // 2:
-                self.notes.append(
-                    f"The new {path} is less than half as long as the old. The rest is deleted."
-                )
+            elif compared and not keeps_half(compared, change.text):
+                self.notes.append(f"The new {path} keeps less than half of the old. The rest is deleted.")
             self.texts[path] = change.text.replace("\n", newline_of(old or ""))
             self.shown.pop(path, None)
         elif isinstance(change, Deletion):

@@ -8,6 +8,7 @@ from web2code_gym.workspace.changes import WholeFile
 from web2code_gym.workspace.elisions import left_out_at
 from web2code_gym.workspace.feedback import opening
 from web2code_gym.workspace.files import ENTRY
+from web2code_gym.workspace.lines import squeezed
 
 DOCUMENT_START = r"(?i:<!doctype html|<html(?=[\s>]))[^<>]{0,2000}+>(?=\s*+(?:<|\Z))"
 # A doctype in the middle of a line starts a document too, if more than one tag follows it.
@@ -51,10 +52,15 @@ def check_whole_file(file: WholeFile, old: str) -> None:
         )
 
 
-def keeps_most(old: str, new: str) -> bool:
+def keeps_most(old: str, new: str, share: float = _MOST) -> bool:
     """Whether most of the old text's words are in the new one."""
     words = _words(old)
-    return (words & _words(new)).total() >= _MOST * words.total()
+    return (words & _words(new)).total() >= share * words.total()
+
+
+def keeps_half(old: str, new: str) -> bool:
+    """By length, and for code also by words: a few rules under a file's name may be an addition."""
+    return 2 * len(squeezed(new)) >= len(squeezed(old)) and (is_document(new) or keeps_most(old, new, 0.5))
 
 
 def are_one_page(first: str, second: str) -> bool:

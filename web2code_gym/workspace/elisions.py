@@ -43,7 +43,7 @@ def left_out_at(path: str, old: str, new: str, *, quoted: bool = False) -> str |
     """The first remark in `new` that stands where content of `old` is missing.
 
     Where nothing but the remark is new, the deletion may be what the answer is for. It is taken to be so
-    for one element or rule, and for any text that a block has `quoted`.
+    for one element, and for any text that a block has `quoted`.
     """
     if not old:
         return None
@@ -52,16 +52,18 @@ def left_out_at(path: str, old: str, new: str, *, quoted: bool = False) -> str |
     lost, gained = _difference(before, after)
     size = sum(len(piece.key) for piece in after if not piece.is_comment)
     fresh = (key * count for key, count in gained.items() if not _BRACKETED.fullmatch(key))
-    is_edit = 2 * sum(map(len, fresh)) <= size
+    fresh_share = sum(map(len, fresh)) / max(size, 1)
     for (old_start, start), (old_end, end) in pairwise(_pins(before, after)) if lost else ():
         removed, added = _difference(before[old_start + 1 : old_end], after[start + 1 : end])
         # What turns up elsewhere was only moved.
-        gap = _Gap(path, removed & lost, added & gained, is_edit, quoted)
+        gap = _Gap(path, removed & lost, added & gained, fresh_share, quoted)
         for at in range(start + 1, end) if gap.size else ():
             piece = after[at]
             if piece.key in known or not gap.is_filled_by(after, at):
                 continue
-            only_deletes = gained.keys() <= {piece.key} and (quoted or gap.units < 2)
+            only_deletes = gained.keys() <= {piece.key} and (
+                quoted or (gap.units < 2 and "{" not in gap.removed)
+            )
             if not only_deletes or _SAYS_KEPT.search(piece.text):
                 return piece.text
     return None
@@ -71,9 +73,11 @@ class _Gap:
     """What differs between two pins."""
 
     def __init__(
-        self, path: str, removed: Counter[str], added: Counter[str], is_edit: bool, quoted: bool
+        self, path: str, removed: Counter[str], added: Counter[str], fresh_share: float, quoted: bool
     ) -> None:
-        self.added, self.is_edit, self.is_markup = added, is_edit, path.endswith(_MARKUP)
+        self.added, self.is_markup = added, path.endswith(_MARKUP)
+        # In a file that is written anew, much is missing everywhere, which says little about one place.
+        self.is_edit, self.is_light_edit = fresh_share <= 0.5, fresh_share <= 0.2
         self.size, self.new_size = removed.total(), added.total()
         self.removed, self.quoted = removed, quoted
         self.units = sum(count for key, count in removed.items() if re.match(r"<[^/]|\{", key))
@@ -85,7 +89,8 @@ class _Gap:
         following = pieces[at + 1].key if at + 1 < len(pieces) else "}"
         if piece.is_comment:
             return self.is_filled_by_comment(piece, previous, following)
-        if not self.is_edit or piece.key.startswith(("<", "{", "}")):
+        may_be_remark = self.is_light_edit or (self.is_edit and _SAYS_KEPT.search(piece.text))
+        if not may_be_remark or piece.key.startswith(("<", "{", "}")):
             return False
         if _DOTS.match(piece.text) and not re.match(r"\.\.\.\w+\W*$", piece.text):
             return self.size > self.new_size or (piece.starts_line and self.size == self.new_size)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from web2code_gym.workspace.paths import TEXT_SUFFIX, without_prefix
+from web2code_gym.workspace.reasoning import REASONING_END
 
 _PATH_KEY = r"(?:file_?path|file_?name|target_file|path|file)"
 _BODY_KEY = r"(?:contents?|file_text|code|diff)"
@@ -15,10 +16,13 @@ FILE_TAG = (
     rf"|<(?:parameter(?:=| name=\"))?{_PATH_KEY}\"?>[^<>]{{1,300}}+</\w{{1,20}}>\s{{0,80}}+"
     rf"<(?:parameter(?:=| name=\"))?{_BODY_KEY}\"?>)"
 )
+_REST_OF_LINE = rf"(?:(?!{REASONING_END})[^\n])*+"
 _DELIMITER = r"(?<!<)<<(?P<dash>-?)[ \t]*+(?P<quote>['\"\\]?)(?P<word>[A-Za-z_][\w-]{0,40}+)['\"]?"
+# A command that quotes a document is matched too, so that the document is not taken for the page.
 HEREDOC = (
     r"(?:SHELL\b|(?:\$ )?(?:cat|tee|mkdir|cd|apply_patch|git apply|patch) )"
-    r"[^\n]{0,400}?(?<!<)<<-?[ \t]*+['\"\\]?[A-Za-z_][^\n]*+"
+    r"[^\n]{0,400}?(?<!<)<<-?[ \t]*+['\"\\]?[A-Za-z_]"
+    rf"{_REST_OF_LINE}|SHELL\b[^\n]{{0,400}}?['\"](?i:<!doctype|<html){_REST_OF_LINE}"
 )
 
 _PATH_ATTRIBUTE = re.compile(rf"\s{_PATH_KEY}=[\"']?([^\"'<>\s]++)|\sname=[\"']?([^\"'<>\s]++)", re.I)
@@ -59,10 +63,14 @@ def read_file_tag(answer: str, tag: str, start: int, existing: Collection[str]) 
     return Enclosed(path_in_tag(tag, existing), text, end >= 0, after)
 
 
+def has_open_quote(command: str) -> bool:
+    return not re.fullmatch(r"""(?:[^'"\\]++|\\.?|'[^']*+'|"(?:[^"\\]++|\\.)*+")*+""", command, re.S)
+
+
 def read_heredoc(answer: str, command: str, start: int, existing: Collection[str]) -> Enclosed | None:
     """The here-document of `command`, whose line ends at `start`. None if the `<<` in it is quoted."""
     opener = re.search(_DELIMITER, command)
-    if not opener or any(command.count(quote, 0, opener.start()) % 2 for quote in "'\""):
+    if not opener or has_open_quote(command[: opener.start()]):
         return None
     closer = re.compile(rf"\n[ \t]*+{opener['word']}[ \t\r]*+$", re.M).search(answer, start)
     text = answer[start + 1 : closer.start() + 1 if closer else None].replace("\r\n", "\n")

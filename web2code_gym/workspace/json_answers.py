@@ -14,7 +14,7 @@ from web2code_gym.workspace.paths import file_named_by, without_prefix
 JSON_START = r"(?:\[\s{0,80}+)?\{\s{0,80}+\"|\"(?=(?i:<!doctype html|<html)|<{7} SEARCH\\n)"
 
 _PATHS = "path", "filepath", "filename", "file", "targetfile", "name"
-_CONTENTS = "content", "contents", "code", "text", "filetext", "source", "html"
+_CONTENTS = "content", "contents", "code", "text", "filetext", "source", "html", "body"
 _OLD = "search", "old", "oldstr", "oldstring", "oldtext", "find"
 _NEW = "replace", "new", "newstr", "newstring", "newtext", "replacement"
 _LANGUAGES = "html", "css", "js", "javascript", "code", "content"
@@ -59,6 +59,10 @@ def _walk(value: Any, key: str, path: str | None, existing: Collection[str]) -> 
             yield WholeFile(path, text)
         elif key in _LANGUAGES and text.strip():
             yield Snippet(text, key)
+        elif key in ("action", "command") and text == "submit":
+            yield Text("SUBMIT")
+        elif path and re.search(r"[{<;=]|\w\(", text):
+            yield Snippet(text)
         elif key == "arguments" or text.startswith(("SHELL", "PREVIEW", "SUBMIT")):
             yield Text(text)
 

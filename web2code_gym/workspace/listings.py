@@ -1,4 +1,4 @@
-"""Finds where code that is written out in an answer ends, in a fence or as a bare document."""
+"""Finds where code that is written out in an answer ends, fenced or bare, and what a fence holds."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -7,17 +7,21 @@ from itertools import pairwise
 from web2code_gym.workspace.blocks import BLOCK_START
 from web2code_gym.workspace.diffs import DIFF_START, ENVELOPE_LINE
 from web2code_gym.workspace.documents import is_document
+from web2code_gym.workspace.mentions import PLAIN_LANGUAGES, is_written_in
 from web2code_gym.workspace.paths import file_named_by
 from web2code_gym.workspace.reasoning import REASONING_END, REASONING_START
 
 _PATCH_START = re.compile(rf"[ \t]*+(?:{BLOCK_START}|{DIFF_START}|{ENVELOPE_LINE})", re.M)
-_MARKER = rf"(?-i:(?P<opens>{REASONING_START})|(?P<ends>{REASONING_END}))"
+_COMMAND = re.compile(r"^[^\w\n]{0,8}(?:SHELL|PREVIEW|SUBMIT)\b.*\n?", re.M)
+# A marker that ends a string is code.
+_ENDS = rf"(?-i:{REASONING_END})(?![\"'])"
+_MARKER = rf"(?P<opens>(?-i:{REASONING_START})(?![\"']))|(?P<ends>{_ENDS})"
 _REASONING_MARKER = re.compile(_MARKER)
 # Scripts and comments are matched only to be skipped: they may quote whole documents.
 _DOCUMENT_TAG = re.compile(
     rf"{_MARKER}|<(?:(?P<doctype>(?:(?<=\n<)|(?<=</html><))!doctype\b)"
     r"|(?P<closer>/html>)(?P<ends_line>[ \t\r]*+$)?"
-    rf"|script\b.*?(?=</script|(?-i:{REASONING_END})|\Z)|!--.*?(?=-->|(?-i:{REASONING_END})|\Z))",
+    rf"|script\b.*?(?=</script|{_ENDS}|\Z)|!--.*?(?=-->|{_ENDS}|\Z))",
     re.I | re.M | re.S,
 )
 
@@ -73,6 +77,25 @@ def end_of_document(answer: str, start: int) -> tuple[int | None, int]:
         if thoughts < 0 or tag["doctype"] or tag["ends_line"] is not None:
             return end, tag.start()
     return end, len(answer)
+
+
+def split_commands(text: str, language: str) -> tuple[bool, str]:
+    """Whether a listing holds commands for a site, and its other lines."""
+    if is_document(text) or not (language in PLAIN_LANGUAGES or is_written_in("sh", language)):
+        return False, text
+    rest, count = _COMMAND.subn("", text)
+    return count > 0, rest
+
+
+def names_in_listing(lines: list[str], existing: Collection[str]) -> list[str]:
+    """The paths, if the listing holds nothing else."""
+    filled = (line.strip() for line in lines if line.strip())
+    names = []
+    for line in filled:
+        if " " in line or not (name := file_named_by(line, existing)):
+            return []
+        names.append(name)
+    return names
 
 
 def files_in_listing(

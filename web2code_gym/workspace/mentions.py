@@ -30,6 +30,9 @@ _REFERS = re.compile(
     r"|(?:\bnot|n['’]t|\bnever|\bwithout)(?: \w+){1,2} $",
     re.I,
 )
+_SAVE_AS = re.compile(
+    r"(?:\w+ ){0,3}save (?:it|this|that|the above)(?: \w+)? as ([\w./-]+\.html?)(?![\w:])", re.I
+)
 _SUFFIXES = (
     {"html", "htm", "php", "vue", "svelte", "xml", "svg", "jinja", "xhtml"},
     {"css", "scss", "sass", "less"},
@@ -56,6 +59,11 @@ class LeadIn(NamedTuple):
     heading: tuple[Mention, ...] = ()
     sentence: tuple[Mention, ...] = ()
     paragraph: tuple[Mention, ...] = ()
+    ends_in_heading: bool = False
+
+    def vouches_for(self, mention: Mention) -> bool:
+        """Whether the whole file follows. Under a heading, a sentence may lead to a mere part of it."""
+        return mention.is_title and (self.ends_in_heading or mention in self.sentence)
 
     def for_block(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(each.path for each in (self.sentence + self.heading or self.paragraph)))
@@ -90,7 +98,15 @@ def read_lead_in(prose: str, before: LeadIn, existing: Collection[str]) -> LeadI
             break
         earlier.append(line)
     paragraph = [each._replace(is_title=False) for line in earlier for each in _mentions(line, existing)]
-    return LeadIn(heading, () if _HEADING.match(last) else _mentions(sentence, existing), tuple(paragraph))
+    if _HEADING.match(last):
+        return LeadIn(heading, (), tuple(paragraph), ends_in_heading=True)
+    return LeadIn(heading, _mentions(sentence, existing), tuple(paragraph))
+
+
+def named_afterwards(prose: str) -> str | None:
+    """The page that a sentence such as `Save it as about.html.` gives to the document before it."""
+    found = _SAVE_AS.match(_EMPHASIS.sub("", prose[:200]))
+    return found[1].removeprefix("./") if found else None
 
 
 def named_in_comment(text: str, language: str, existing: Collection[str]) -> str | None:

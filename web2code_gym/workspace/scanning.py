@@ -10,15 +10,28 @@ from web2code_gym.workspace.blocks import BLOCK_START, read_block
 from web2code_gym.workspace.changes import Block, Found, Malformed, Snippet, WholeFile
 from web2code_gym.workspace.diffs import DIFF_START, ENVELOPE_LINE, Target, read_hunk, starts_bare_hunk
 from web2code_gym.workspace.documents import DOCTYPE_IN_LINE, DOCUMENT_START, is_document
-from web2code_gym.workspace.enclosures import FILE_TAG, HEREDOC, path_in_tag, read_file_tag, read_heredoc
+from web2code_gym.workspace.enclosures import (
+    FILE_TAG,
+    HEREDOC,
+    has_open_quote,
+    path_in_tag,
+    read_file_tag,
+    read_heredoc,
+)
 from web2code_gym.workspace.files import ENTRY
 from web2code_gym.workspace.json_answers import JSON_START, Text, read_json
 from web2code_gym.workspace.lines import dedented, line_end, lines_from, split_lines
-from web2code_gym.workspace.listings import end_of_document, end_of_fenced, files_in_listing
+from web2code_gym.workspace.listings import (
+    end_of_document,
+    end_of_fenced,
+    files_in_listing,
+    names_in_listing,
+    split_commands,
+)
 from web2code_gym.workspace.mentions import (
-    PLAIN_LANGUAGES,
     LeadIn,
     is_written_in,
+    named_afterwards,
     named_in_comment,
     read_lead_in,
 )
@@ -47,7 +60,14 @@ _LANDMARK = _landmarks(after_tag=r"(?:^|(?<=[>:]))", line_start="^")
 _LANDMARK_HERE = _landmarks(after_tag="", line_start="")
 _PATCH_OR_FENCE = re.compile(rf"\s*+(?:{BLOCK_START}|{DIFF_START}|{ENVELOPE_LINE}|```)", re.M)
 _WRAPPED_FILES = re.compile(rf"\A\s*+(?:{JSON_START})|^[ \t]*+(?:{FILE_TAG}|{HEREDOC})", re.M)
-_COMMAND = re.compile(r"\W{0,8}(?:SHELL|PREVIEW|SUBMIT)\b")
+# Beside here-documents, comments and `mkdir` leave nothing undone.
+_NEEDLESS = re.compile(r"^[ \t]*+(?:#|mkdir ).*", re.M)
+_BARE_CODE = re.compile(
+    r"^[ \t]*+(?:<(?:a|div|p|span|section|nav|header|footer|main|ul|ol|li|h\d|img|table|form|button"
+    r"|link|style|script)\b[^\n]*>|[.#]?[\w-]++[^\n{}`]{0,80}+\{(?: *+[\w-]++:[^\n]*\})?)[ \t\r]*+$",
+    re.M,
+)
+_OPEN_FENCE = "The answer is cut off inside a code fence. Send a shorter, complete one."
 _NEVER_CLOSED = "{} is never closed: the answer was cut off, and drafts don't count."
 
 
@@ -125,7 +145,7 @@ class Scanner:
                 self.read_json(start)
             else:
                 self.add(Malformed(f"The line `{text[-40:]}` belongs to no SEARCH block or diff."))
-        self.prose.append(self.answer[self.offset :])
+        self.read_prose(self.answer[self.offset :])
         if self.in_envelope:
             self.add(Malformed(diffs.CUT_OFF.format("it has no `*** End Patch` line")))
 
@@ -155,12 +175,23 @@ class Scanner:
     def read_prose(self, prose: str) -> None:
         if prose := prose.strip():
             self.prose.append(prose)
+            self.name_last_document(prose)
+            if code := _BARE_CODE.search(prose):
+                self.add(Snippet(prose[code.start() :]))
             name = file_named_by(prose.rpartition("\n")[2], self.existing)
             if self.fenced:
                 self.name = name or self.name
             else:
                 self.lead_in = read_lead_in(prose, self.lead_in, self.existing)
                 self.name, self.target = name, Target(ENTRY, mentioned=self.lead_in.for_block())
+
+    def name_last_document(self, prose: str) -> None:
+        rank, last = self.found[-1] if self.found else (None, None)
+        if not rank or not isinstance(last, WholeFile) or last.named or last.mentioned:
+            return
+        if name := named_afterwards(prose):
+            self.found[-1] = rank, last._replace(path=name, mentioned=(name,))
+            self.written.add(name)
 
     def read_marker(self, kind: str, marker: str) -> None:
         if kind == "answer":
@@ -237,54 +268,54 @@ class Scanner:
     def read_listing(self, lines: list[str], language: str, closed: bool) -> None:
         name, self.name = self.name, None
         text = "\n".join([*lines, ""])
-        if not self.read_wrapped_files(name, text, language):
+        if not name and (names := names_in_listing(lines, self.existing)):
+            # One name is that of the code to come, and several are a table of contents.
+            self.name = names[0] if len(names) == 1 else None
+        elif not self.read_wrapped_files(name, text, language):
             for part_name, part in files_in_listing(name, lines, self.existing):
                 self.add_listing(part_name, part, language, closed)
         elif not closed and language == "json":
-            self.add(Malformed("The answer is cut off inside a code fence. Send a shorter, complete one."))
+            self.add(Malformed(_OPEN_FENCE))
 
     def read_wrapped_files(self, name: str | None, text: str, language: str) -> bool:
-        """Reads a fence that holds JSON, file tags or here-documents, unless it is itself a file."""
-        if is_document(text) or not _WRAPPED_FILES.search(text) or not (inner := self.scanned(text)):
+        """Reads a fence of JSON, file tags, here-documents or further fences, unless it is itself a file."""
+        is_markdown = is_written_in("md", language) and "```" in text
+        if is_document(text) or not (is_markdown or _WRAPPED_FILES.search(text)):
             return False
         titles = [each.path for each in self.lead_in.for_listing(text, language, ()) if each.is_title]
         name = name or named_in_comment(text, language, self.existing) or next(iter(titles), None)
-        if (name and name not in inner.written) or not (inner.has_changes or inner.commands):
+        if name and name not in text:
+            return False
+        inner = self.scanned(text)
+        if not inner or (name and name not in inner.written) or not (inner.has_changes or inner.commands):
             return False
         self.take_from(inner)
-        rest = [line for line in "\n".join(inner.prose).split("\n") if line.strip()]
-        if rest := [line for line in rest if not re.match(r"\s*+(?:[#<]|mkdir )", line)]:
-            self.add(
-                *[Snippet("\n".join(rest))] * (not inner.commands and not all(map(_COMMAND.match, rest)))
-            )
+        if is_written_in("sh", language) and not inner.commands:
+            _, rest = split_commands("\n".join(inner.prose), language)
+            if rest := _NEEDLESS.sub("", rest).strip():
+                self.add(Snippet(rest))
         return True
 
     def add_listing(self, name: str | None, text: str, language: str, closed: bool) -> None:
-        lines = [line for line in text.split("\n") if line.strip()]
-        is_plain = language in PLAIN_LANGUAGES or is_written_in("sh", language)
-        commands = (
-            sum(bool(_COMMAND.match(line)) for line in lines) if is_plain and not is_document(text) else 0
-        )
+        commands, code = split_commands(text, language)
         name = name or named_in_comment(text, language, self.existing)
         mentions = [] if name or commands else self.lead_in.for_listing(text, language, self.written)
         if name or mentions or is_document(text):
             paths = tuple(each.path for each in mentions)
-            named = bool(name) or (len(paths) == 1 and mentions[0].is_title)
+            named = bool(name) or (len(paths) == 1 and self.lead_in.vouches_for(mentions[0]))
             self.add(WholeFile(path := name or next(iter(paths), ENTRY), text, closed, named, paths))
             self.lead_in = LeadIn(tuple(each for each in self.lead_in.heading if each.path != path))
         elif language and not closed:
-            self.add(Malformed("The answer is cut off inside a code fence. Send a shorter, complete one."))
+            self.add(Malformed(_OPEN_FENCE))
         else:
             if commands:
-                self.prose.append(text)
-                self.commands.append(text)
-            if len(lines) > commands:
-                self.add(
-                    Snippet(
-                        "\n".join(line for line in lines if not _COMMAND.match(line)) if commands else text,
-                        language,
-                    )
-                )
+                self.add_commands(text)
+            if code.strip():
+                self.add(Snippet(code, language))
+
+    def add_commands(self, text: str) -> None:
+        self.prose.append(text)
+        self.commands.append(text)
 
     def read_bare_document(self, start: int) -> None:
         if start < self.no_document_before:
@@ -310,6 +341,8 @@ class Scanner:
         body = read_heredoc(self.answer, command, self.offset, self.existing)
         if body is None:
             self.prose.append(command)
+            if has_open_quote(command):
+                self.add(Malformed("A SHELL line leaves a quote open. Put a file's text in a code fence."))
             return
         self.look_ahead(body.end - self.offset)
         if body.path or not body.closed:
@@ -320,8 +353,7 @@ class Scanner:
         else:
             text, self.offset = self.answer[start : body.end], body.end
             if command.startswith("SHELL"):
-                self.prose.append(text)
-                self.commands.append(text)
+                self.add_commands(text)
             else:
                 self.add(Snippet(text))
 
