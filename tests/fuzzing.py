@@ -81,6 +81,10 @@ ANSWERS = [
     "diff --git a/new.js b/new.js\n--- /dev/null\n+++ b/new.js\n@@ -0,0 +1 @@\n+go()\n"
     "--- a/style.css\n+++ /dev/null\n",
     "<think>x</think><answer>File: a/b.html\n```html\n<!DOCTYPE html><html>\n</html>\n```</answer>",
+    '### Page 2 (a.html)\n```html\n<html><link href="b.css">\n</html>\n```\n```css\n/* … */\n```',
+    '<file path="style.css">\n/* rest */\nb {}\n</file>\nSHELL cat > a.js <<EOF\ngo()\nEOF\nSUBMIT (done)',
+    '{"files": [{"path": "a.css", "content": "a {}"}, {"search": "Shop", "replace": "x"}], "b.json": [1]}',
+    "[THINK]x[/THINK]In style.css:\n*** Begin Patch\n*** Add File: a.js\n+go()\n*** End Patch\n",
     "SHELL ls -l\n**PREVIEW /about at 800x600**\nPREVIEW tablet\n`SUBMIT`\n",
 ]
 

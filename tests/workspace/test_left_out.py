@@ -61,6 +61,11 @@ def test_an_honest_change_is_applied(old, new):
     assert written(page, FILES) == {"index.html": page}
 
 
+def test_a_remark_before_a_new_rule_still_stands_for_the_old_ones():
+    page = PAGE.replace(RULES, "/* rest unchanged */\na { outline: 0 }\n")
+    assert "leaves content out" in refusal(page, FILES)
+
+
 def test_moved_content_is_not_missing():
     page = PAGE.replace(CARDS, "<!-- the other cards are below -->\n").replace(FOOTER, FOOTER + CARDS)
     assert written(page, FILES) == {"index.html": page}

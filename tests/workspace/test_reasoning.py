@@ -59,6 +59,12 @@ def test_reasoning_that_never_ends_is_refused(opener):
     assert without_thinking(answer) == ""
 
 
+@pytest.mark.parametrize("width", [7, 16])
+def test_a_wrapper_inside_a_block_is_content(width):
+    answer = f"<|begin_of_box|>{format_block('one', '<|end_of_box|>', width).strip()}<|end_of_box|>"
+    assert apply_patch(PAGE, answer).html == "<p><|end_of_box|></p>\n<p>two</p>\n"
+
+
 def test_a_marker_in_a_script_s_string_is_code():
     script = 'reply.split("</think>")\n'
     assert apply_patch(PAGE, f"{FINAL}app.js\n```js\n{script}```")["app.js"] == script.encode()

@@ -69,7 +69,8 @@ def are_one_page(first: str, second: str) -> bool:
     texts = [_NOT_TEXT.sub(" ", each) for each in (first, second)]
     if min(_words(text).total() for text in texts) < _FEW_WORDS:
         texts = [first, second]
-    return len(titles) < 2 and keeps_most(*sorted(texts, key=len))
+    shorter, longer = sorted(texts, key=len)
+    return len(titles) < 2 and keeps_most(shorter, longer)
 
 
 def _words(text: str) -> Counter[str]:

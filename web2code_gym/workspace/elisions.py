@@ -112,6 +112,8 @@ class _Gap:
             return missing > 0 or (self.is_edit and self.units > 0)
         if not self.is_edit:
             return heads_nothing and self.size > 10 * self.new_size
+        if says_kept and self.is_markup and self.is_light_edit and self.units and missing > 0:
+            return True
         if following in self.added or (previous in self.added and not comment.starts_line):
             # It explains new code, which may well be shorter than the old.
             is_much = missing >= _MUCH // 2 if says_kept else missing >= _MUCH and not self.quoted

@@ -59,7 +59,10 @@ END_IN_PROSE = rf"(?<!(?<!``)`)(?:{REASONING_END})|(?:{REASONING_END})(?!`)"
 
 _START, _END = re.compile(START_IN_PROSE), re.compile(END_IN_PROSE)
 _HARMONY_END = re.compile(r"assistantfinal|<\|channel\|>final[^\n]{0,40}?<\|message\|>")
-_WRAPPER = re.compile(_any_of(_WRAPPERS))
+# Blocks are matched only to be kept. A wide one may hold other markers, so all that follows it is kept.
+_WRAPPER = re.compile(
+    rf"((?<!<)<{{16,}}+ SEARCH.*|<<< ?SEARCH.*?(?:>>> ?REPLACE|\Z))|{_any_of(_WRAPPERS)}", re.S
+)
 # Granite's reasoning is marked by two sentences, and either one alone is ordinary prose.
 _LEAD = re.compile(
     r"\s*+Here(?:'s| is) my thought process:.*?Here(?:'s| is) my response:|final(?=[A-Z<`{])", re.S
@@ -101,7 +104,7 @@ def unwrapped(answer: str) -> str:
         answer = answer[lead.end() :]
     if (stripped := answer.rstrip()).endswith(_ENDS_OF_TURN):
         answer = stripped[: stripped.rindex("<")]
-    return _WRAPPER.sub("", answer)
+    return _WRAPPER.sub(r"\1", answer)
 
 
 def without_reasoning(text: str) -> str:
