@@ -81,7 +81,8 @@ class Connection:
         except openai.APIStatusError as error:
             return error.status_code, error.response.headers, error.response.text
         except TimeoutError:
-            problem = f"did not answer within {endpoint.timeout:g} s. Raise `timeout` if it is only slow."
+            advice = "If it is only slow, raise `timeout` (`server.timeout` for a policy)."
+            problem = f"did not answer within {endpoint.timeout:g} s. {advice}"
         except openai.OpenAIError as error:
             cause = error.__cause__ or error
             problem = f"can't be reached: {quote(str(cause) or repr(cause), endpoint)}"
