@@ -29,7 +29,7 @@ def pruned(task: Task, stage: int, target: Snapshot, browser: Browser) -> Pruned
     """`target` is the render of the stage before, which the repairs of `stage` bring back."""
     draft = _Draft(task, stage, target, browser)
     draft.cut(each for region in draft.regions() for each in unseen.content(draft.html, region, target))
-    draft.cut([*draft.unused_rules(), *draft.notes()])
+    draft.cut([*draft.unused_css(), *draft.notes()])
     draft.cut(draft.unused_words())
     return draft.with_rules_last()
 
@@ -60,16 +60,22 @@ class _Draft:
             yield from unseen.comments(self.html, region)
             yield from unseen.attributes(self.html, region)
 
-    def unused_rules(self) -> Iterator[Cut]:
-        """A rule that the regions of later turns use stays, since their repairs don't bring it."""
-        rules, stages = self._rules(), self._task.stages
+    def unused_css(self) -> Iterator[Cut]:
+        """A rule that the regions of later turns use stays whole, since their repairs don't bring it."""
+        rules, stages, used = self._rules(), self._task.stages, []
         queries = [(rule.selector, rule.media) for rule in rules]
-        here, whole, golden = (
-            self._browser.match(page, queries) for page in (self._page, stages[self._stage - 1], stages[0])
-        )
-        for rule, now, before, at_last in zip(rules, here, whole, golden, strict=True):
-            if not now and len(at_last) <= len(before):
+        pages = self._page, stages[self._stage - 1], stages[0]
+        matches = [self._browser.match(page, queries) for page in pages] if rules else []
+        for rule, now, whole, golden in zip(rules, *matches, strict=False):
+            if len(golden) > len(whole):
+                continue
+            if now:
+                used.append(rule)
+            else:
                 yield Cut((removal(self.html, rule.span),))
+        # On a very large page this can take longer than a render may.
+        with suppress(PageError):
+            yield from unseen.overridden(self._page, used, self._browser)
 
     def unused_words(self) -> Iterator[Cut]:
         html = self.html

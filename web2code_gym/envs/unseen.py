@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from importlib.resources import files
 from typing import NamedTuple
 
-from web2code_gym.browser import Snapshot
+from web2code_gym.browser import Browser, Snapshot
 from web2code_gym.corruption.source import Span
-from web2code_gym.envs.markup import Written, written_elements
+from web2code_gym.envs.markup import Rule, Written, written_elements
 from web2code_gym.rewards.appearance.scene import scene_of
-from web2code_gym.workspace import Edit
+from web2code_gym.workspace import Edit, Workspace, apply_edits
 
 _LEAST_SIDE = 2
 _WITHOUT_A_BOX = re.compile("br|wbr|col|colgroup|source")
@@ -25,6 +26,8 @@ _DECLARATION = re.compile(r"""\s*([\w-]+)\s*:(?:"[^"]*"|'[^']*'|\([^()]*\)|[^;{}
 _UNDRAWN_PROPERTY = re.compile(
     r"(-\w+-)?(cursor|transition.*|user-select|pointer-events|will-change|touch-action|tap-highlight-color)"
 )
+_OTHER_PSEUDO_ELEMENT = re.compile("::(?!before|after)|:first-l")
+_IDLE = files(__package__).joinpath("idle.js").read_text(encoding="utf-8")
 _WORD = re.compile(r"[\w-]+")
 
 
@@ -116,14 +119,37 @@ def names(html: str, region: Span, css: str) -> Iterator[Cut]:
 
 def declarations(html: str, rule: Span, variables: set[str]) -> Iterator[Cut]:
     """Those of behaviour, and the variables that nothing reads."""
-    found = list(_DECLARATION.finditer(html, html.index("{", *rule) + 1, rule.end))
-    edits = tuple(
-        Edit(*each.span(), "")
+    found = _declarations(html, rule)
+    undrawn = [
+        each
         for each in found
         if _UNDRAWN_PROPERTY.fullmatch(each[1]) or (each[1].startswith("--") and each[1] not in variables)
-    )
-    if edits:
-        yield Cut(edits if len(edits) < len(found) else (removal(html, rule),))
+    ]
+    return _without(html, rule, undrawn)
+
+
+def overridden(page: Workspace, rules: list[Rule], browser: Browser) -> Iterator[Cut]:
+    """Declarations that lose to others, or say what holds anyway."""
+    html = page.html
+    rules = [rule for rule in rules if not _OTHER_PSEUDO_ELEMENT.search(html, *rule.span)]
+    found = [_declarations(html, rule.span) for rule in rules]
+    bodies = (html.index("{", *rule.span) + 1 for rule in rules)
+    marks = [Edit(at, at, f"--rule-number: {number};") for number, at in enumerate(bodies)]
+    asked = [(rule.selector, [each[0] for each in own]) for rule, own in zip(rules, found, strict=True)]
+    idle = browser.inspect(page.with_html(apply_edits(html, marks)), _IDLE, asked) if rules else []
+    for rule, own, positions in zip(rules, found, idle, strict=True):
+        yield from _without(html, rule.span, [own[at] for at in positions])
+
+
+def _declarations(html: str, rule: Span) -> list[re.Match[str]]:
+    return list(_DECLARATION.finditer(html, html.index("{", *rule) + 1, rule.end))
+
+
+def _without(html: str, rule: Span, gone: list[re.Match[str]]) -> Iterator[Cut]:
+    if gone:
+        cut = _all_or_each([Edit(*each.span(), "") for each in gone])
+        emptied = len(gone) == len(_declarations(html, rule))
+        yield Cut((removal(html, rule),), cut.smaller) if emptied else cut
 
 
 def _all_or_each(edits: list[Edit]) -> Cut:
