@@ -1,4 +1,5 @@
-# GRPO over whole episodes on eight 80 GB GPUs. Never run. Each process starts its own workers:
+# GRPO over whole episodes on eight 80 GB GPUs. It has been run only shrunk, on a CPU.
+# Each process starts its own workers:
 #   torchrun --standalone --nproc-per-node 8 --no-python web2code train configs/grpo-episodes-multi-gpu.yaml
 version: 1
 method: grpo-episodes

@@ -1,4 +1,4 @@
-# GRPO turn by turn on one 80 GB GPU, with vLLM in the same process. Never run.
+# GRPO turn by turn on one 80 GB GPU, with vLLM in the same process. It has been run only shrunk, on a CPU.
 # Qwen3-VL reads pictures at their own size, so small text stays legible, and both TRL and vLLM support it.
 version: 1
 method: grpo
