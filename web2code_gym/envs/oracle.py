@@ -74,8 +74,3 @@ class Oracle:
         if key not in self._known:
             self._known[key] = pruned(task, stage, self._renders.true(task.stages[stage - 1]), self._browser)
         return self._known[key]
-
-
-def oracle_patch(state: State, shown: Stretches, renders: Renders) -> str:
-    """It quotes only what is `shown`, where it can."""
-    return write_patch(state.current.html, state.repairs(state.current), shown)

@@ -13,7 +13,7 @@ from web2code_gym.corruption.task import Kind, Task
 from web2code_gym.envs.captions import Captions, assets_used
 from web2code_gym.envs.excerpt import Excerpts, excerpt_text
 from web2code_gym.envs.observation import Observation, pictures, words
-from web2code_gym.envs.oracle import oracle_patch
+from web2code_gym.envs.oracle import Oracle
 from web2code_gym.envs.renders import Renders
 from web2code_gym.envs.scoring import Guard, paper_info
 from web2code_gym.envs.settings import Settings
@@ -45,6 +45,7 @@ class Referee:
         self._guard = Guard(self.renders, episodes) if settings.reward == "guarded" else None
         self._captions = Captions(settings.caption, self.renders)
         self.excerpts = Excerpts(kind, settings.excerpt, browser, self.renders, episodes)
+        self._oracle = Oracle(kind, browser, self.renders, episodes)
 
     def begin(self, task: Task, index: int, turn: int = 0) -> State:
         """Renders and studies the true pages now, so that a step has only the policy's."""
@@ -101,7 +102,7 @@ class Referee:
         return {**shown, **said, "html": state.current.html, "feedback": feedback}
 
     def oracle(self, state: State) -> str:
-        return oracle_patch(state, self.excerpts.of(state), self.renders)
+        return self._oracle.patch(state, self.excerpts.of(state))
 
     def review(self, state: State) -> Observation:
         """The pictures alone, for people: with the target, even if the policy is not shown it."""

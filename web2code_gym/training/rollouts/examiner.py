@@ -44,7 +44,7 @@ class Examiner(Worker):
     def _posed(self, state: State, feedback: str) -> Posed:
         state = replace(state, shown=self._referee.excerpts.of(state))
         said = user_turn(self._referee.observe(state, feedback), self._brief.framing)
-        return Posed(state, said, self._referee.oracle(state))
+        return Posed(state, said, self._referee.oracle(state) if self._brief.tells_oracle else "")
 
     def _mark(self, state: State, outcome: Outcome) -> Mark:
         info, render = outcome.info, self._referee.renders.own
