@@ -15,10 +15,9 @@ from pathlib import Path
 import psutil
 
 os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
-os.environ |= {"RAY_FAKE_CLUSTER": "1", "AUTOSCALER_UPDATE_INTERVAL_S": "1", "RAY_AUTH_MODE": "disabled"}
+os.environ |= {"RAY_FAKE_CLUSTER": "1", "AUTOSCALER_UPDATE_INTERVAL_S": "1"}
 
-from ray.autoscaler._private.fake_multi_node.node_provider import FAKE_HEAD_NODE_ID
-from ray.cluster_utils import AutoscalingCluster
+from ray.autoscaler._private.fake_multi_node.node_provider import FAKE_HEAD_NODE_ID, FakeMultiNodeProvider
 
 V2 = sys.argv[1] == "v2"
 if V2:
@@ -27,13 +26,22 @@ if V2:
 
 STORE = 100_000_000
 NODE = {"resources": {"CPU": 1, "object_store_memory": STORE}, "node_config": {}, "max_workers": 1}
+HEAD, NO_ROOM = "ray.head.default", {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0}
+CLUSTER = {"cluster_name": "test", "max_workers": 1, "head_node_type": HEAD, "idle_timeout_minutes": 5}
+# Ray reads these without a default.
+CLUSTER |= {"auth": {}, "docker": {}, "file_mounts": {}, "cluster_synced_files": [], "upscaling_speed": 1}
+CLUSTER |= {f"{name}_commands": [] for name in ("setup", "head_setup", "worker_setup", "initialization")}
+CLUSTER |= {"head_start_ray_commands": [], "worker_start_ray_commands": []}
 
 with socket.create_server(("127.0.0.1", 0)) as probe:
     port = probe.getsockname()[1]
 with tempfile.TemporaryDirectory() as folder:
-    # Its own `start` would stop every Ray on the machine.
-    config = AutoscalingCluster({"CPU": 0}, {"worker": NODE}, autoscaler_v2=V2)._config
-    config["provider"]["gcs_address"] = f"127.0.0.1:{port}"
+    # Under its own name, the provider needs a file that Ray's wheel lacks.
+    provider = {"type": "external", "module": f"{FakeMultiNodeProvider.__module__}.FakeMultiNodeProvider"}
+    provider |= {"gcs_address": f"127.0.0.1:{port}", "use_node_id_as_ip": True}
+    provider |= {"disable_node_updaters": True, "disable_launch_config_check": True}
+    provider |= {"launch_multiple": True, "head_node_id": FAKE_HEAD_NODE_ID} if V2 else {}
+    config = CLUSTER | {"provider": provider, "available_node_types": {"worker": NODE, HEAD: NO_ROOM}}
     Path(folder, "config.json").write_text(json.dumps(config))
     options = [
         f"--port={port}",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import signal
 import subprocess
@@ -196,12 +197,18 @@ def test_a_cluster_of_two_nodes(shop_tasks, tmp_path, expected):
 @pytest.mark.parametrize("autoscaler", [pytest.param("v1", marks=pytest.mark.slow), "v2"])
 def test_an_autoscaling_cluster_grows_for_the_workers(shop_tasks, tmp_path, expected, autoscaler):
     script = Path(__file__).with_name("autoscaling.py")
+    env = LOOPBACK | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
     with psutil.Popen(
-        [sys.executable, script, autoscaler], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        [sys.executable, script, autoscaler],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=env,
     ) as head:
         address = head.stdout.readline().strip()
+        assert address.startswith("127.0.0.1:")
         arguments = evaluation(shop_tasks, tmp_path, "--workers", 1, "--address", address, "--episodes", 2)
-        ended = subprocess.run(arguments, env=LOOPBACK, capture_output=True, text=True)
+        ended = subprocess.run(arguments, env=env, capture_output=True, text=True)
     assert ended.returncode == 0 and "the Ray cluster has 0. Waiting" in ended.stderr, ended.stderr
     assert results(tmp_path) == expected[:2]
 

@@ -37,7 +37,7 @@ def test_a_config_is_valid_and_makes_garbage_the_worst_answer(file, tmp_path):
         ("smoke-grpo", "trl.num_generation=4", "Did you mean 'num_generations'?"),
         ("smoke-grpo", "trl.max_steps=4", "set by web2code"),
         ("smolvlm-sft", "trl.use_vllm=true", "on to vLLM"),
-        ("smoke-grpo", "trl.use_vllm='no'", "true or false, not the text 'no'"),
+        ("smoke-grpo", "trl.bf16='no'", "true or false, not the text 'no'"),
         ("captions", "seed=0", "is not a training config"),
     ],
 )
