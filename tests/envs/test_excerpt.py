@@ -23,6 +23,7 @@ li {{ height: 20px; width: 300px }}
 </style></head><body>
 <ul>{ROWS}</ul>
 <p class="note">{"It begins and goes on. " * 60}It ends here.</p>
+<div style="height: 30px"><div class="emptied"><div hidden>{"Share this. " * 30}</div></div></div>
 <div style="margin-top: 900px">{"".join(f'<b class="{name}">x</b>' for name in FAR)}</div>
 </body></html>"""
 
@@ -90,6 +91,11 @@ def test_rules_for_other_parts_of_the_page_stay_out_however_much_room_is_left(ar
 def test_a_long_text_is_shown_to_its_end_with_its_own_rule(around):
     shown = around(lambda boxes: boxes("p")[0], 600)
     assert "It ends here." in shown and '<p class="note">' in shown and ".note {" in shown
+
+
+def test_a_container_that_collapsed_around_a_gap_is_shown(around):
+    shown = around(lambda boxes: boxes("div")[0]._replace(width=60, height=20), 300)
+    assert '<div class="emptied">' in shown
 
 
 def test_a_missing_region_shows_its_place_and_one_for_its_rules(around):

@@ -24,6 +24,8 @@ _MOST_RULES = 5000
 _LONGEST_RULE_AS_CONTEXT = 600
 # An element is worth half as much as context at so many pixels from the box, or reaching so far out of it.
 _HALVING_APART, _HALVING_OUTSIDE = 40, 400
+# A turn needs all its defects, so one likely suspect is worth more than its chance in unlikely ones.
+_FOR_THE_LIKELY = 1.3
 _LEAST_NEARNESS_FOR_RULES = 0.25
 _RULE_BESIDE_MARKUP, _REST_OF_A_LONG_TAG = 0.9, 0.1
 
@@ -66,7 +68,9 @@ def excerpt(
         *in_markup(html, written, layout, box, render.page),
         *in_rules(html, rules, layout, box, render.page),
     ]
-    wanted = [(each.span, chance) for each, chance in zip(suspects, chances(suspects), strict=True)]
+    wanted = [
+        (each.span, chance**_FOR_THE_LIKELY) for each, chance in zip(suspects, chances(suspects), strict=True)
+    ]
     # A region needs rules of its own, and they need a place.
     sheet_ends = [each.end_tag for each in written if each.name == "style"]
     wanted += [(span, 1.0) for span in sheet_ends[-1:] if kind == "macro"]

@@ -18,7 +18,7 @@ from web2code_gym.envs.pieces import split
 Sort = Literal["rule", "tag", "text", "order", "gap"]
 _SHARES: dict[Sort, float] = {"rule": 0.3, "tag": 0.3, "text": 0.15, "order": 0.1, "gap": 0.15}
 # The chances of one to four targets in a box.
-_TARGETS = 0.15, 0.35, 0.35, 0.15
+_TARGETS = 0.5, 0.25, 0.17, 0.08
 _LEFT, _TOP, _RIGHT, _BOTTOM = 1, 2, 4, 8
 _ALL_SIDES = 15
 # On a page that a policy has edited, a side may touch nothing.
@@ -64,8 +64,15 @@ def chances(suspects: Sequence[Suspect]) -> list[float]:
     ]
 
 
+def _meets(own: Box, box: Box) -> bool:
+    """Touching counts, since the line for a gap straddles its sibling's edge."""
+    return own.y <= box.bottom and box.y <= own.bottom and own.x <= box.right and box.x <= own.right
+
+
 def _touched(own: Box, box: Box, page: Box) -> int | None:
     """None if it reaches out of the box. What leaves the page is left out, as it is of the box."""
+    if not _meets(own, box):
+        return None
     own = own.overlap(page)
     if not own.area or own.overlap(box) != own:
         return None
@@ -79,7 +86,7 @@ def in_rules(
     """The target of a defect in a rule is all that the rule styles."""
     for span, elements in styled.items():
         boxes = [own for index in elements if (own := layout[index].box)]
-        if boxes and (sides := _touched(Box.around(boxes), box, page)) is not None:
+        if boxes and _meets(boxes[0], box) and (sides := _touched(Box.around(boxes), box, page)) is not None:
             yield Suspect("rule", span, sides, max(1, html.count(";", *span)))
 
 
@@ -93,6 +100,8 @@ def in_markup(html: str, written: list[Written], layout: Layout, box: Box, page:
         if each.element is None or each.parent in drawings or not (own := layout[each.element].box):
             continue
         rows[each.parent].append((each, own))
+        if not _meets(own, box):
+            continue
         if (sides := _touched(own, box, page)) is not None:
             yield from _in_element(html, each, sides)
         # What goes missing with no sibling in view is marked atop its parent.
@@ -100,6 +109,8 @@ def in_markup(html: str, written: list[Written], layout: Layout, box: Box, page:
         if top is not None and not any(layout[child].box for child in layout[each.element].children):
             yield Suspect("gap", _at_most(each.outer, each.start_tag), top)
     for parent, row in rows.items():
+        if not any(_meets(own, box) for _, own in row):
+            continue
         for (first, one), (second, other) in pairwise(row):
             sides = _touched(Box.around([one, other]), box, page)
             longest = max(each.outer.end - each.outer.start for each in (first, second))
@@ -127,6 +138,8 @@ def _in_gaps(parent: Written, row: list[tuple[Written, Box]], box: Box, page: Bo
     first = row[0][0].start_tag
     before = _at_most(Span(parent.start_tag.end, first.start + 1), Span(first.start, first.start + 1))
     for place, ((each, own), stop) in enumerate(zip(row, stops, strict=True)):
+        if not _meets(own, box):
+            continue
         end = each.outer.end
         after = _at_most(Span(end - 1, stop), Span(end - 1, end))
         yield from (Suspect("gap", after, sides) for sides in _lines(own, own.right, own.bottom, box, page))
@@ -143,7 +156,7 @@ def _in_collapsed(written: list[Written], layout: Layout, box: Box) -> Iterator[
         if each.element is None or each.end_tag.start == each.end_tag.end:
             continue
         if own := layout[each.element].box:
-            if own.overlap(box).area and own.height <= box.height + _SLACK:
+            if _meets(own, box) and own.height <= box.height + _SLACK:
                 holders[at] = 0, 0
         elif each.parent in holders:
             depth, start = holders[each.parent]
