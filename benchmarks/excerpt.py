@@ -19,6 +19,8 @@ from web2code_gym.workspace import Edit, apply_edits
 from web2code_gym.workspace.blocks import format_block
 from web2code_gym.workspace.reading import read_changes
 
+TARGET, TARGET_SIZE = 0.98, 6000
+
 
 def trimmed(html: str, edit: Edit) -> Edit:
     old = html[edit.start : edit.end]
@@ -52,7 +54,8 @@ def quotes_only(patch: str, parts: list[str]) -> bool:
     return all(any(quote in part for part in parts) for quote in quotes)
 
 
-def measure(tasks: str | None, size: int) -> str:
+def measure(tasks: str | None, size: int) -> bool:
+    """Whether the target is met."""
     kind = json.loads(Path(tasks, "manifest.json").read_text())["kind"] if tasks else "micro"
     source = {"tasks": tasks} if tasks else {"split": "test"}
     mendable, taught, lengths = [], [], []
@@ -67,12 +70,15 @@ def measure(tasks: str | None, size: int) -> str:
                 plain = quoting_parts(html, parts, state.repairs(state.current))
                 mendable.append(taught[-1] or env.score(state, [plain]) == [1])
                 lengths.append(len(html))
-    return (
+    print(
         f"{size} of a median {median(lengths):.0f} characters: {sum(mendable)} of {len(mendable)} turns"
-        f" can be mended ({mean(mendable):.1%}), {sum(taught)} by the oracle ({mean(taught):.1%})"
+        f" can be mended ({mean(mendable):.1%}), {sum(taught)} by the oracle ({mean(taught):.1%})",
+        flush=True,
     )
+    return size < TARGET_SIZE or mean(mendable) >= TARGET
 
 
 if __name__ == "__main__":
-    for most in map(int, sys.argv[2:] or (2000, 6000)):
-        print(measure(sys.argv[1] if sys.argv[1:] else None, most), flush=True)
+    sizes = map(int, sys.argv[2:] or (2000, TARGET_SIZE))
+    met = [measure(sys.argv[1] if sys.argv[1:] else None, size) for size in sizes]
+    sys.exit(not all(met))

@@ -56,6 +56,7 @@ def main() -> None:
     print(f"characters: mean {mean(lengths):.0f}, median {median(lengths):.0f}, most {max(lengths)}")
     print(f"unseen words: {sum(unseen)}, in {sum(map(bool, unseen))} turns")
     print(f"seconds for a patch: median {median(seconds):.2f}, most {max(seconds):.1f}")
+    sys.exit(not all(exact))
 
 
 if __name__ == "__main__":
