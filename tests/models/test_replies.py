@@ -79,6 +79,9 @@ def test_any_other_end_is_a_fault(reason):
         (raw({"error": {"code": 503, "message": "Overloaded"}}), "Overloaded"),
         (raw({"error": "Engine died", "choices": [choice("half")]}), "Engine died"),
         (raw({"choices": [choice("half", None)], "usage": {"completion_tokens": 0}}), "None"),
+        (choice("") | {"native_finish_reason": "error"}, "finish_reason 'error'"),
+        ({"message": {}, "finish_reason": "stop"}, "missing"),
+        (raw({"choices": [choice(None)], "usage": {"prompt_tokens": 0, "completion_tokens": 0}}), "missing"),
         ((424, raw({"error": "Request failed during generation"})), "status 424"),
     ],
 )
@@ -98,6 +101,16 @@ def test_a_lasting_error_under_status_200_is_not_retried(server, answer):
 def test_a_server_that_names_no_end_is_believed_unless_it_wrote_nothing():
     *whole, empty = read({"message": {"content": "a"}}, choice("a", None), choice("", None))
     assert [each[:2] for each in whole] == [("a", "stop")] * 2 and isinstance(empty, ModelError)
+
+
+def test_an_empty_answer_that_the_model_chose_is_an_answer():
+    assert read(choice(""), usage={"prompt_tokens": 9, "completion_tokens": 0}) == [Answer("")]
+
+
+@pytest.mark.parametrize(("written", "finish"), [(6, "stop"), (7, "length")])
+def test_an_answer_without_a_named_end_is_cut_off_if_it_took_the_whole_limit(server, answer, written, finish):
+    reply = raw({"choices": [choice("a", None)], "usage": {"completion_tokens": written}})
+    assert answer(server.playing(reply, max_tokens=7)).finish == finish
 
 
 def test_only_the_broken_choice_of_a_group_is_asked_for_again(server):
@@ -120,6 +133,7 @@ def test_an_answer_that_is_always_broken_off_is_not_waited_for(server):
     "sent",
     [
         choice("ab", reasoning_content="hm"),
+        choice([{"type": "text", "text": "hm", "thought": True}, {"type": "text", "text": "ab"}]),
         choice("ab", reasoning="hm", reasoning_content="hm"),
         choice("ab", reasoning=None, reasoning_details=[{"type": "reasoning.summary", "summary": "hm"}]),
         choice([{"type": "thinking", "thinking": "hm"}, "a", {"type": "text", "text": "b"}]),
@@ -189,7 +203,10 @@ def test_any_message_is_read_as_text_or_refused(message, logprobs):
         [found] = read({"message": message, "logprobs": logprobs})
     except ValidationError:
         return
-    assert {type(each) for each in (found.text, found.reasoning, found.refusal)} == {str}
+    if message.keys() & {"content", "reasoning", "refusal", "tool_calls"}:
+        assert {type(each) for each in (found.text, found.reasoning, found.refusal)} == {str}
+    else:
+        assert isinstance(found, ModelError)
 
 
 @pytest.mark.parametrize(
@@ -200,6 +217,8 @@ def test_any_message_is_read_as_text_or_refused(message, logprobs):
         (choice("Let me try this", "length", reasoning_content="Let me try this"), True),
         (choice(None, "length", reasoning="Let me try this"), True),
         ({"finish_reason": "length"}, True),
+        (choice("Let me try this") | {"native_finish_reason": "MAX_TOKENS"}, True),
+        (choice("Here it is") | {"native_finish_reason": "completed"}, False),
         (choice("Here it is", "length", reasoning="Let me try this"), False),
         (choice("Here it is", "length", reasoning="\n\n"), False),
         (choice("Here it is", "length", reasoning="Here"), False),
@@ -337,6 +356,7 @@ OTHERS = {
     "quota": gemini("Input token count exceeds the maximum for your plan.", 429),
     "a cache that others fill": (500, {"message": "Context size has been exceeded."}),
     "want of memory": (500, {"message": "Out of memory. Try a smaller context size."}),
+    "the same under 400": (400, {"message": "Failed to load: not enough memory for context size 32768"}),
     "a picture": (400, {"message": "The image exceeds the maximum allowed size."}),
     "a page's own words": (422, raw({"detail": [{"msg": "Wrong type", "input": {"text": SGLANG}}]})),
 }

@@ -113,7 +113,7 @@ def _read(status: int, body: str, endpoint: Endpoint) -> list[Answer | None]:
         raise NotACompletion(
             f"{endpoint.label} sent something other than a chat completion: {quote(body, endpoint)}"
         )
-    answers = list(completion.answers())
+    answers = list(completion.answers(endpoint.max_tokens))
     if any(isinstance(each, Answer) for each in answers):
         return [each if isinstance(each, Answer) else None for each in answers]
     if error := completion.choices[0].error:

@@ -25,6 +25,7 @@ _OVERFLOW = re.compile(
 )
 # Enough in a refusal. A server that has failed, as for want of memory, may name the context in its advice.
 _CONTEXT = re.compile(r"context.?(length|size|window)", re.I)
+_MEMORY = re.compile("memory", re.I)
 _RATE_LIMIT = re.compile(r"rate.?limit|per.min|quota", re.I)
 # As SGLang and OpenAI, vLLM, and TGI put it.
 _LIMIT_TOO_HIGH = re.compile(
@@ -82,7 +83,8 @@ def fault_for(status: int, error: object, message: str) -> ModelError:
     """`error` is what the server sent, and `message` what the user is told."""
     said = _without_echo(str(error))
     # The status does not tell an overflow: TGI gives it 422, and gateways 413 or 500.
-    if (status != 429 and is_overflow(said)) or (status in (400, 422) and _CONTEXT.search(said)):
+    names_context = _CONTEXT.search(said) and not _MEMORY.search(said)
+    if (status != 429 and is_overflow(said)) or (status in (400, 422) and names_context):
         return Overflow(message)
     if status in (400, 422) or (status == 403 and "logprobs" in said):  # OpenAI forbids them to some models.
         refusal = (LimitTooHigh if _LIMIT_TOO_HIGH.search(said) else RequestRefused)(message)

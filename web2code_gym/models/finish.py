@@ -13,10 +13,17 @@ _ENDED = {"stop", "tool_calls", "function_call", "eos_token", "stop_sequence", "
 _ENDED |= {"end_turn", "tool_use", "refusal"}
 # vLLM says `repetition` when it cuts off a model that loops. That is the model's doing, so it is scored.
 _CUT_OFF = {"length", "max_tokens", "model_length", "model_context_window_exceeded", "repetition"}
+_CUT_OFF |= {"max_output_tokens"}
+_BROKEN_OFF = {"abort", "error", "content_filter"}
 
 
-def read_finish(reason: str | None) -> Literal["stop", "length"]:
-    """Raises `UnfinishedAnswer` for `abort`, `error`, `content_filter`, None and any unknown reason."""
+def read_finish(reason: str | None, native: str = "") -> Literal["stop", "length"]:
+    """Raises `UnfinishedAnswer` for `abort`, `error`, `content_filter`, None and any unknown reason.
+
+    A gateway may say `stop` and give its provider's word as `native`. That counts where it is plainly worse.
+    """
+    if reason == "stop" and native.lower() in _CUT_OFF | _BROKEN_OFF:
+        reason = native
     name = (reason or "").lower()
     if name in _ENDED:
         return "stop"

@@ -95,6 +95,7 @@ class _Message(BaseModel):
 class _Choice(BaseModel):
     message: _Message | None = None
     finish_reason: str | None = None
+    native_finish_reason: Any = None
     error: Any = None
     logprobs: Annotated[_Logprobs | None, WrapValidator(_or_none)] = None
     token_ids: _Ids = None
@@ -102,6 +103,7 @@ class _Choice(BaseModel):
 
 class _Usage(BaseModel):
     completion_tokens: int
+    prompt_tokens: int | None = None
 
 
 class Completion(BaseModel):
@@ -111,30 +113,34 @@ class Completion(BaseModel):
     prompt_token_ids: _Ids = None
     usage: Annotated[_Usage | None, WrapValidator(_or_none)] = None
 
-    def answers(self) -> Iterator[Answer | UnfinishedAnswer]:
+    def answers(self, limit: float = math.inf) -> Iterator[Answer | UnfinishedAnswer]:
+        """`limit` is the number of tokens that each answer was allowed."""
         for choice in self.choices:
             try:
-                yield self._answer(choice)
+                yield self._answer(choice, limit)
             except UnfinishedAnswer as fault:
                 yield fault
 
-    def _answer(self, choice: _Choice) -> Answer:
+    def _answer(self, choice: _Choice, limit: float) -> Answer:
+        message = choice.message or _Message()
+        answer = _read_message(message)
+        written = bool(answer.text or answer.refusal or answer.tool_calls)
+        reason = choice.finish_reason or self._implied_reason(choice, written, limit)
+        finish = read_finish(reason, str(choice.native_finish_reason or ""))
+        never_run = self.usage and self.usage.prompt_tokens == self.usage.completion_tokens == 0
         # Reasoning that takes the whole limit can leave a choice without a message.
-        if choice.error or not (choice.message or read_finish(choice.finish_reason) == "length"):
+        if choice.error or (finish == "stop" and not written and (never_run or not message.model_fields_set)):
             raise UnfinishedAnswer(f"The answer is missing, with finish_reason {choice.finish_reason!r}.")
-        answer = _read_message(choice.message or _Message())
         logprobs = [each.logprob for each in choice.logprobs.content] if choice.logprobs else None
         tokens = Tokens(prompt_ids=self.prompt_token_ids, ids=choice.token_ids, logprobs=logprobs)
-        return answer._replace(
-            finish=read_finish(choice.finish_reason or self._implied_reason(choice, answer)),
-            tokens=tokens if tokens.ids or tokens.logprobs else None,
-        )
+        return answer._replace(finish=finish, tokens=tokens if tokens.ids or tokens.logprobs else None)
 
-    def _implied_reason(self, choice: _Choice, answer: Answer) -> str | None:
+    def _implied_reason(self, choice: _Choice, written: bool, limit: float) -> str | None:
         """Some servers never give one. Ollama gives null when it breaks off, and then counts no tokens."""
+        if self.usage and self.usage.completion_tokens >= limit * len(self.choices):
+            return "length"
         if "finish_reason" not in choice.model_fields_set:
             return "stop"
-        written = answer.text or answer.refusal or answer.tool_calls
         return "stop" if written and (not self.usage or self.usage.completion_tokens) else None
 
 
@@ -143,10 +149,10 @@ def _read_message(message: _Message) -> Answer:
     calls = message.tool_calls or ([message.function_call] if message.function_call else [])
     for part in message.content if isinstance(message.content, list) else [message.content or ""]:
         kind = "text" if isinstance(part, str) else part.get("type", "text")
-        if kind in ("text", "output_text"):
-            text += _text_of(part)
-        elif kind in ("thinking", "reasoning"):
+        if kind in ("thinking", "reasoning") or (isinstance(part, dict) and part.get("thought") is True):
             thoughts += _text_of(part)
+        elif kind in ("text", "output_text"):
+            text += _text_of(part)
         elif kind == "refusal":
             refusal += _text_of(part)
         elif kind == "tool_use" and isinstance(part, dict):
