@@ -46,7 +46,7 @@ def tasks(shop_tasks):
 
 def oracle_of(tasks, row):
     row = tasks.dataset("grpo")[row]
-    return tasks._turns.turn(row["task"], row["turn"], row["level"]).oracle
+    return tasks._turns.draw(row["task"], row["level"], 2, with_oracle=True).result()[0][row["turn"]].oracle
 
 
 def tool_call(patch):

@@ -82,10 +82,11 @@ def site_turn(observation: Observation, style: Framing, *, again: bool = False) 
     if observation["screenshot"].min() < 255:
         pictures["Your site"] = observation["screenshot"]
     scale = min(1.0, math.sqrt(3 * style.max_pixels / max(1, sum(each.size for each in pictures.values()))))
+    shrunk = f", at {scale:.0%} of its size" if scale < 1 else ""
     parts: list[Part] = []
     for name, pixels in pictures.items():
         drawn = Image.fromarray(np.full_like(pixels, 255) if style.blank else pixels)
-        parts += defused(f"{name}, {drawn.width}x{drawn.height} px:"), _png(drawn, scale)
+        parts += defused(f"{name}, {drawn.width}x{drawn.height} px{shrunk}:"), _png(drawn, scale)
     keys = ("requirements", "resources", "files", "deploy_log", "console_log", "shell_log")[3 * again :]
     texts = (
         f"\n\n# {key.replace('_', ' ').capitalize()}\n\n{observation[key]}"

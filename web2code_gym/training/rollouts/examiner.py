@@ -28,10 +28,11 @@ class Mark(NamedTuple):
 
 
 class Examiner(Worker):
-    def pose(self, index: int, level: float | None, turns: int) -> list[Posed]:
+    def pose(self, index: int, level: float | None, turns: int, with_oracle: bool) -> list[Posed]:
         """The first `turns` turns of a task, each from its true page."""
         task = self._shelf.task(index, self._browser, None if level is None else Difficulty(level))
-        return [self._posed(State.at_turn(task, index, turn), "") for turn in range(len(task.steps))[:turns]]
+        states = (State.at_turn(task, index, turn) for turn in range(len(task.steps))[:turns])
+        return [self._posed(state, "", with_oracle) for state in states]
 
     def mark(self, state: State, answer: str) -> Mark:
         return self._mark(state, self._referee.judge(state, answer, Stopwatch()))
@@ -41,10 +42,10 @@ class Examiner(Worker):
         following = self._referee.advance(outcome.state)
         return self._mark(state, outcome), self._posed(following, outcome.feedback) if following else None
 
-    def _posed(self, state: State, feedback: str) -> Posed:
+    def _posed(self, state: State, feedback: str, with_oracle: bool = False) -> Posed:
         state = replace(state, shown=self._referee.excerpts.of(state))
         said = user_turn(self._referee.observe(state, feedback), self._brief.framing)
-        return Posed(state, said, self._referee.oracle(state) if self._brief.tells_oracle else "")
+        return Posed(state, said, self._referee.oracle(state) if with_oracle else "")
 
     def _mark(self, state: State, outcome: Outcome) -> Mark:
         info, render = outcome.info, self._referee.renders.own

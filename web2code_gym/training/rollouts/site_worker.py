@@ -62,11 +62,11 @@ class SiteWorker:
         info = {"applied": stepped.applied, **paid.info}
         return Played(paid.reward, stepped.feedback, info, timings, "", pictures, following)
 
-    def pose(self, index: int, level: float | None, turns: int) -> list[Posed]:
+    def pose(self, index: int, level: float | None, turns: int, with_oracle: bool) -> list[Posed]:
         work, oracle = self._first(index), ""
         # GRPO needs none, and SFT takes another task.
         with suppress(TaskSetError):
-            oracle = self._workshop.oracle(work)
+            oracle = self._workshop.oracle(work) if with_oracle else ""
         return [Posed(work, site_turn(observe(self._workshop, work, ""), self._brief.framing), oracle)]
 
     def mark(self, work: Work, answer: str) -> Mark:

@@ -31,14 +31,17 @@ class Turns:
         self._count = ENDLESS if course.endless else course.count or 0
         self._first = seeded("first task", seed).randrange(ENDLESS)
         self._examiners = examiners
-        self._posed: LRUCache[tuple[int, float | None, int], Future[list[Any]]] = LRUCache(_TASKS_KEPT)
+        self._posed: LRUCache[tuple[int, float | None, int, bool], Future[list[Any]]] = LRUCache(_TASKS_KEPT)
 
     def task_of(self, slot: int) -> int:
         """A stored set is played through before any task comes again."""
         return (self._first + slot * _SCATTER) % self._count
 
-    def draw(self, task: int, level: float | None, turns: int) -> Future[list[Any]]:
-        if (key := (task, level, turns)) not in self._posed:
+    def draw(
+        self, task: int, level: float | None, turns: int, with_oracle: bool = False
+    ) -> Future[list[Any]]:
+        """Macro's oracle takes renders of its own, and only SFT reads it."""
+        if (key := (task, level, turns, with_oracle)) not in self._posed:
             self._posed[key] = self._examiners.ask("pose", key)
         return self._posed[key]
 
@@ -49,7 +52,11 @@ class Turns:
     def lesson(self, slot: int, turn: int, level: float | None) -> Posed:
         """Turns of spare tasks stand in for those that would teach badly."""
         tasks = (self.task_of(slot + spare * _TO_A_SPARE) for spare in range(_SPARES))
-        turns = (each for task in tasks for each in self.draw(task, level, self.per_task).result()[0])
+        turns = (
+            each
+            for task in tasks
+            for each in self.draw(task, level, self.per_task, with_oracle=True).result()[0]
+        )
         lessons: Iterator[Posed] = filter(teaches, turns)
         if found := next(islice(lessons, turn, None), None):
             return found
@@ -91,7 +98,9 @@ class Rows:
 
     def _draw_ahead(self, rows: int, level: float | None) -> None:
         for slot in dict.fromkeys((number + rows) // self._per_task for number in self._batch):
-            self._turns.draw(self._turns.task_of(slot), level, self._per_task)
+            self._turns.draw(
+                self._turns.task_of(slot), level, self._per_task, with_oracle=self._method == "sft"
+            )
 
     def _row(self, number: int) -> dict[str, Any]:
         slot, turn = divmod(number, self._per_task)

@@ -32,7 +32,7 @@ class TrlTasks:
         self._settings = ground.settings()
         self.curriculum = Curriculum(**ground.curriculum.model_dump()) if ground.curriculum else None
         course = open_course(
-            env_id, self._settings, ground.prompt, ground.seed, _TASKS_AT_A_WORKER, oracle=True
+            env_id, self._settings, ground.prompt, ground.seed, _TASKS_AT_A_WORKER, oracle=False
         )
         self._examiners = Examiners(course, ground.resources)
         self._turns = Turns(course, self._examiners, ground.seed)
