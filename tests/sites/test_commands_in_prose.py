@@ -102,3 +102,27 @@ def test_a_preview_that_is_not_shown_is_named_and_costs_no_file():
     action, notes = read_action_and_notes(f"{FILE}PREVIEW /a\nPREVIEW /b\nPREVIEW every page", {})
     assert action == Action(True, [], Preview("/b", None), False)
     assert "`PREVIEW every page` could not be read" in notes[0] and "only the last" in notes[1]
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "submits"),
+    [
+        ("Once the preview looks right, I will send:", False),
+        ("If it works I'll hand it in.", False),
+        ("After that, send:", False),
+        ("I will now submit:", True),
+        ("When the form is sent, a message shows.", True),
+        ("After these fixes the site is complete:", True),
+        ("", True),
+    ],
+)
+def test_a_submit_that_is_announced_for_later_hands_nothing_in(lead_in, submits):
+    action, notes = read_action_and_notes(f"PREVIEW /\n\n{lead_in}\n\nSUBMIT", {})
+    assert action.submits == submits and bool(notes) != submits
+
+
+@pytest.mark.parametrize("form", ["SHELL {}", "{}", "```bash\n{}\n```"])
+def test_a_here_document_waits_for_the_commands_before_it(form):
+    write = f"cat > a.js <<'EOF'\n{'go();' * 5000}\nEOF"
+    action = read_action(f"SHELL rm a.js\n{form.format(write)}\nSHELL ls", {})
+    assert action == Action(False, ["rm a.js", write, "ls"], None, False)

@@ -110,6 +110,20 @@ def test_a_note_on_an_applied_answer_costs_nothing(begun):
     assert env.step(f"b.css\n```\nb {{}}\n```\n{linking}")[0]["feedback"] == ""
 
 
+def test_commands_take_effect_in_order(begun):
+    env, write = begun(), "SHELL cat > a.txt <<'EOF'\n{}\nEOF\n".format
+    seen = env.step(
+        f"{HOME}SHELL rm -f a.txt\n{write('one $x')}SHELL mv a.txt b.txt\n{write('two')}SHELL cat ?.txt"
+    )[0]
+    assert "two\none $x\n" in seen["shell_log"] and seen["feedback"] == ""
+    assert (
+        "c.txt was written, and then `rm c.txt`"
+        in env.step("SHELL rm c.txt\nc.txt\n```\nc\n```")[0]["feedback"]
+    )
+    seen, *_, info = env.step("SHELL rm b.txt\nSHELL cat > index.html <<EOF\n<p>\nEOF")
+    assert not info["applied"] and "one $x" in seen["files"]
+
+
 def test_three_sites_that_do_not_start_end_it_with_0(begun):
     env = begun()
     steps = [

@@ -5,7 +5,7 @@ from web2code_gym.errors import PatchError
 from web2code_gym.models.answers import without_thinking
 from web2code_gym.workspace import Workspace, apply_patch
 from web2code_gym.workspace.blocks import format_block
-from web2code_gym.workspace.reasoning import _REASONING, mark_cut_off
+from web2code_gym.workspace.reasoning import _REASONING, mark_cut_off, marks_reasoning
 
 PAGE = Workspace.of_page("<p>one</p>\n<p>two</p>\n")
 DRAFT, FINAL = format_block("one", "draft"), format_block("two", "final")
@@ -23,8 +23,21 @@ def test_an_answer_stopped_after_its_reasoning_is_left_alone():
     assert mark_cut_off(answer) == answer
 
 
+TAG_NAMES = [
+    "THINK",
+    "Thinking",
+    "REASONING",
+    "longcat_think",
+    "seed:think",
+    "mm:think",
+    "ifm|think",
+    "ifm|think_fast",
+    "ifm|think_faster",
+]
 MARKERS = [
     *_REASONING.items(),
+    *((f"<{name}>", f"</{name}>") for name in TAG_NAMES),
+    ("<Think>", "</think>"),
     ("<think:opensource>", "</think:opensource>"),
     ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
     ("analysisWe try", "assistantfinal"),
@@ -86,3 +99,43 @@ def test_a_marker_in_a_sentence_is_no_mention_if_a_draft_follows():
 )
 def test_a_final_answer_may_be_wrapped(wrap):
     assert apply_patch(PAGE, wrap.format(FINAL.strip())).html == "<p>one</p>\n<p>final</p>\n"
+
+
+SHOWN = [
+    ("````thinking", "````"),
+    ("```Reasoning", "```"),
+    ('<details type="reasoning" done="true">', "</details>"),
+    ("<details>\n<summary>Thinking</summary>", "</details>"),
+    ("Thinking...", "...done thinking."),
+]
+
+
+@pytest.mark.parametrize(("opener", "closer"), [*SHOWN, *MARKERS])
+def test_reasoning_ends_only_at_its_own_closer(opener, closer):
+    quoted = "" if closer.startswith(("`", "<|end|>")) else f"I end with `{closer}`. "
+    thought = f"{opener}\n<details>a</details>\n{quoted}Draft:\n```\n{DRAFT}```\nNo.\n"
+    assert apply_patch(PAGE, f"{thought}{closer}\n{FINAL}").html == "<p>one</p>\n<p>final</p>\n"
+    assert without_thinking(f"{thought}{closer}\nB") == "B"
+    with pytest.raises(PatchError, match="never closed"):
+        apply_patch(PAGE, thought + FINAL)
+    assert without_thinking(f"{thought}B") == ""
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(f"{opener}\na\n{closer}" for opener, closer in SHOWN),
+        '<Analysis\n  onClick={() => go()}\n>"a"</Analysis><Thinking />',
+        '<Thought>"a"</Thought>',
+        "a</price-analysis>",
+    ],
+)
+def test_a_file_may_hold_what_looks_like_reasoning(content):
+    answer = f"a.jsx\n`````jsx\n{content}\n`````\n<details>\n<summary>Patch</summary>\n{FINAL}</details>"
+    after = apply_patch(PAGE, answer)
+    assert after["a.jsx"].decode() == f"{content}\n" and "final" in after.html
+
+
+def test_a_decoder_is_told_which_tokens_mark_reasoning():
+    assert all(map(marks_reasoning, ["<longcat_think>", "</seed:think>", "[THINK]", "<|channel|>"]))
+    assert not any(map(marks_reasoning, ["<|im_end|>", "<pad>", "think"]))

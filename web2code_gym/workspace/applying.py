@@ -15,9 +15,11 @@ from web2code_gym.workspace.feedback import as_feedback, describe_miss, opening
 from web2code_gym.workspace.files import ENTRY, Workspace
 from web2code_gym.workspace.lines import line_number, newline_of, squeezed
 from web2code_gym.workspace.loading import PAGES
-from web2code_gym.workspace.matching import exact_edit, loose_edit, numbered_edit
+from web2code_gym.workspace.matching import anchor_offset, exact_edit, first_edit, loose_edit, numbered_edit
 from web2code_gym.workspace.paths import check_no_file_is_a_folder, check_path
 from web2code_gym.workspace.reading import read_answer
+from web2code_gym.workspace.replacements import may_be_presented, without_presentation
+from web2code_gym.workspace.revisions import History
 from web2code_gym.workspace.stretches import Stretches, after_edit
 
 # Every block searches its whole file, so time is bounded by blocks x characters, not by either alone.
@@ -26,6 +28,8 @@ MAX_SEARCHED_CHARS = 250_000_000
 _LINE_COST = 45
 # What comparing a whole file with its old version costs for each character.
 _PIECE_COST = 25
+# How many blocks without a name are looked for in the other pages.
+_MOST_COMPARED = 20
 
 
 class Applied(NamedTuple):
@@ -43,18 +47,40 @@ def apply_patch(workspace: Workspace, action: str, shown: Stretches = ()) -> Wor
 
 
 def apply_answer(
-    workspace: Workspace, answer: str, shown: Stretches = (), *, one_page: bool = False
+    workspace: Workspace,
+    answer: str,
+    shown: Stretches = (),
+    *,
+    one_page: bool = False,
+    has_shell: bool = False,
 ) -> Applied:
-    """As `apply_patch`, with notes. `one_page` is for a task that shows only index.html."""
+    """As `apply_patch`, with notes. `one_page` and `has_shell` are those of `read_answer`."""
     try:
-        reading = read_answer(answer, workspace, one_page=one_page)
+        reading = read_answer(answer, workspace, one_page=one_page, has_shell=has_shell)
         reading.check_has_changes()
         draft = _Draft(workspace, shown)
         for change in reading.changes:
             draft.apply(change)
-        return Applied(draft.finished(), reading.notes + draft.notes)
+        elsewhere = [] if one_page else _notes_on_other_pages(workspace, reading.changes)
+        return Applied(draft.finished(), reading.notes + draft.notes + elsewhere)
     except PatchError as error:
         raise PatchError(as_feedback(str(error))) from None
+
+
+def _notes_on_other_pages(workspace: Workspace, changes: list[Change]) -> list[str]:
+    """A block without a name goes to index.html, though its writer may have meant a page like it."""
+    blocks = [each for each in changes if isinstance(each, Block) and not (each.named or each.mentioned)]
+    paths = [path for path in workspace if blocks and path != ENTRY and path.endswith(PAGES)]
+    pages = {path: squeezed(workspace[path].decode(errors="replace")) for path in paths}
+    notes = []
+    for block in blocks[:_MOST_COMPARED]:
+        quote = squeezed("".join(block.search))
+        if others := [path for path, text in pages.items() if quote and quote in text]:
+            notes.append(
+                f"The block for {opening(' '.join(block.search))} names no file, so it changed {ENTRY} "
+                f"and not {' or '.join(others[:5])}, where its text is too. {NAME_IT}"
+            )
+    return notes
 
 
 class _Draft:
@@ -69,6 +95,7 @@ class _Draft:
         self.blocks = 0
         self.searched = 0
         self.notes: list[str] = []
+        self.histories: dict[str, History] = defaultdict(lambda: History(self.notes))
 
     def apply(self, change: Change) -> None:
         if isinstance(change, Block) and change.mentioned:
@@ -86,12 +113,14 @@ class _Draft:
                 self.notes.append(f"The new {path} keeps less than half of the old. The rest is deleted.")
             self.texts[path] = change.text.replace("\n", newline_of(old or ""))
             self.shown.pop(path, None)
+            self.histories.pop(path, None)
         elif isinstance(change, Deletion):
             if path == ENTRY or old is None:
                 raise PatchError(
                     f"{path} can't be deleted: {'no such file' if old is None else 'it is the page'}."
                 )
             self.texts[path] = None
+            self.histories.pop(path, None)
         else:
             self.blocks += 1
             try:
@@ -139,6 +168,7 @@ class _Draft:
             block = divided_for(text, block)
         blank = not (search if block.verbatim else "".join(block.search).strip())
         if blank and not text:
+            block = without_presentation(block, "", "") if may_be_presented(block) else block
             last_newline = block.replace and not block.verbatim and block.final_newline is not False
             return "\n".join(block.replace) + ("\n" if last_newline else "")
         if text is None:
@@ -153,10 +183,17 @@ class _Draft:
                 "Write out all that stays. To delete something, put no remark in its place."
             )
         self.spend(len(text))
+        claimed_line = block.line
         if block.line is not None:
             self.spend(text.count("\n") * _LINE_COST // 4)
             block = block._replace(line=self.shifted(block.path, block.line))
         edit = numbered_edit(text, block) if blank else self.quoted_edit(text, block)
+        if may_be_presented(block):
+            self.spend(4 * len(text))
+            block = without_presentation(block, text[: edit.start], text[edit.end :])
+            edit = self.quoted_edit(text, block)
+        if not self.histories[block.path].admits(text, block._replace(line=claimed_line), edit):
+            return text
         self.shown[block.path] = after_edit(self.shown.get(block.path, ()), edit)
         if block.line is not None:
             added = edit.text.count("\n") - text.count("\n", edit.start, edit.end)
@@ -168,6 +205,20 @@ class _Draft:
         return result
 
     def quoted_edit(self, text: str, block: Block) -> Edit:
+        if block.anchors:
+            self.spend((2 * len(text) + text.count("\n") * _LINE_COST) * (len(block.anchors) + 1))
+        anchor = anchor_offset(text, block.anchors)
+        if anchor is not None and (edit := first_edit(text, block, anchor)):
+            return edit
+        edit = self.only_edit(text, block)
+        if anchor is not None and edit.end < anchor:
+            raise PatchError(
+                f"the text to replace is not after {opening(block.anchors[-1])}, which its @@ line names. "
+                "Name a line above the change, or none."
+            )
+        return edit
+
+    def only_edit(self, text: str, block: Block) -> Edit:
         for within in filter(None, (self.shown.get(block.path), [(0, len(text))])):
             if edit := exact_edit(text, block, within):
                 return edit

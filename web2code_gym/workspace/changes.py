@@ -17,6 +17,13 @@ class Block(NamedTuple):
     final_newline: bool | None = None
     # For a block without a name: the files that the prose before it speaks of. Its quote picks among them.
     mentioned: tuple[str, ...] = ()
+    # False when `path` is only the default.
+    named: bool = True
+    is_hunk: bool = False
+    # The lines that a hunk says it comes after, as in `@@ .btn {`.
+    anchors: tuple[str, ...] = ()
+    # The prose before it takes something back, as "use this instead" does.
+    revises: bool = False
 
 
 class WholeFile(NamedTuple):
@@ -27,6 +34,8 @@ class WholeFile(NamedTuple):
     # False when `path` is only the default, or one of the files that the prose before it speaks of.
     named: bool = True
     mentioned: tuple[str, ...] = ()
+    # The words beside its name, such as "add at the end", say that it may be only a part of the file.
+    may_be_part: bool = False
 
 
 class Deletion(NamedTuple):

@@ -13,6 +13,7 @@ from web2code_gym.workspace.loading import PAGES, references
 from web2code_gym.workspace.mentions import is_written_in
 
 NAME_IT = "Put each file's path alone on the line above it."
+_NEARLY_ALL = 0.8
 
 
 def choose(
@@ -82,6 +83,7 @@ def _without_repeats(changes: list[Change], notes: list[str]) -> list[Change]:
         if isinstance(change, Block) and not change.verbatim and change.search != change.replace:
             old, new = "\n".join(change.search), "\n".join(change.replace)
             place = tuple(path for path in change.mentioned if path.endswith(PAGES)) or (change.path,)
+            place += change.anchors
             seen = lines[place, old, new]
             if seen and (change.line is None or seen & {None, change.line}):
                 notes.append(f"The block for {opening(old or new)} was given again, and was applied once.")
@@ -108,6 +110,8 @@ def _listing_that_counts(
             if chosen and not one_page:
                 _check_same_page(chosen, listing)
             chosen = listing
+        elif listing.may_be_part and base and not is_document(base):
+            chosen = listing if keeps_most(base, listing.text, _NEARLY_ALL) else chosen
         elif listing.named or not base or (not is_document(base) and keeps_most(base, listing.text)):
             chosen = listing
 

@@ -23,6 +23,7 @@ _GIT_HEADER = re.compile(
 )
 _TIMESTAMP = re.compile(r" \d{4}-\d\d-\d\d .*| \([\w ]+\)$")
 _NUMBERS = re.compile(r"@@ *-(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))?")
+_ANCHOR = re.compile(r"[ \t]*+@@(?:[ .]*+@@)?+[ \t]++(?![ .]*+@@|-\d)(\S[^\n]*+)")
 _HUNK_END = re.compile(
     rf"@@|diff --git |```|~~~|\*\*\* |<{{3,}}+ *SEARCH|(?![-+ ]).*?(?:</answer>|{REASONING_END})"
 )
@@ -39,6 +40,7 @@ class Target(NamedTuple):
     created: bool = False
     deleted: bool = False
     mentioned: tuple[str, ...] = ()
+    named: bool = True
 
 
 def read_header(
@@ -93,7 +95,13 @@ def read_hunk(
     """The hunk at `start`, with or without its `@@` line, and the offset at which to read on."""
     numbers = _NUMBERS.match(answer, start)
     counts = (int(numbers[2] or 1), int(numbers[3] or 1)) if numbers else None
+    anchors = []
     if answer.startswith("@@", start):
+        while not numbers and (anchor := _ANCHOR.match(answer, start)):
+            anchors.append(anchor[1].rstrip(" \t\r@"))
+            if not _ANCHOR.match(answer, anchor.end() + 1):
+                break
+            start = anchor.end() + 1
         start = line_end(answer, start) + 1
     lines, end = _body(answer, start, indent, fenced, counts)
     old, new = _side(lines, without="+"), _side(lines, without="-")
@@ -112,8 +120,8 @@ def read_hunk(
         # An empty range is numbered by the line before it.
         line = line + 1 if counts and counts[0] == 0 else None
     final_newline = "-" in marked if marked in ({"-"}, {"+"}) else None
-    block = Block(target.path, old, new, line=line, final_newline=final_newline, mentioned=target.mentioned)
-    return [block], end
+    block = Block(target.path, old, new, line=line, final_newline=final_newline, is_hunk=True)
+    return [block._replace(mentioned=target.mentioned, named=target.named, anchors=tuple(anchors))], end
 
 
 def _stops_short(answer: str, lines: list[str], counts: tuple[int, int] | None) -> bool:

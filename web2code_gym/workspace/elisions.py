@@ -11,9 +11,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _COMMENT = r"<!--.*?(?:-->|\Z)|\{/\*.*?(?:\*/\}?|\Z)|/\*.*?(?:\*/|\Z)|(?<![^\s;{}])//[^\n]*+"
-_CODE = r"</?[a-zA-Z!][^<>]*+>|[{}]|[^\s;](?:[^<{};\n/#]++|(?<!\s)#|#(?! )|(?<!\s)/(?!\*)|/(?![*/]))*+"
-_PIECES = re.compile(rf"({_COMMENT})|{_CODE}", re.S)
-_PIECES_WITH_HASH = re.compile(rf"({_COMMENT}|(?<!\S)#(?!!)[^\n]*+)|{_CODE}", re.S)
+_CODE = (
+    r"</?[a-zA-Z!][^<>]*+>|[{}]|<+(?=<)|[^\s;](?:[^<{};\n/#]++|(?<!\s)#|#(?! )|(?<!\s)/(?!\*)|/(?![*/]))*+"
+)
+_PIECES = re.compile(rf"([\s;]*+)(?:({_COMMENT})|({_CODE})|\Z)", re.S)
+_PIECES_WITH_HASH = re.compile(rf"([\s;]*+)(?:({_COMMENT}|(?<!\S)#(?!!)[^\n]*+)|({_CODE})|\Z)", re.S)
 _HASH_COMMENTS = (".py", ".sh", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".conf", ".env", ".txt", "file")
 _MARKUP = (".html", ".htm", ".css", ".svg", ".xml", ".vue", ".svelte", ".php")
 
@@ -129,12 +131,14 @@ class _Gap:
 
 
 def _pieces(path: str, text: str) -> list[_Piece]:
-    pieces, end = [], 0
-    for found in (_PIECES_WITH_HASH if path.endswith(_HASH_COMMENTS) else _PIECES).finditer(text):
-        starts_line = not end or "\n" in text[end : found.start()]
-        pieces.append(_Piece(found[0].strip(), "".join(found[0].split()), bool(found[1]), starts_line))
-        end = found.end()
-    return pieces
+    found = (_PIECES_WITH_HASH if path.endswith(_HASH_COMMENTS) else _PIECES).findall(f"\n{text}")
+    # A text with very many pieces has few different ones, so each is made once.
+    pieces = {
+        (gap, comment, code): _Piece(piece.strip(), "".join(piece.split()), bool(comment), "\n" in gap)
+        for gap, comment, code in set(found)
+        if (piece := comment or code)
+    }
+    return list(filter(None, map(pieces.get, found)))
 
 
 def _difference(before: list[_Piece], after: list[_Piece]) -> tuple[Counter[str], Counter[str]]:

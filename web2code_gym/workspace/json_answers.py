@@ -79,7 +79,7 @@ def _walk_object(
             break
     old, new = (next((strings[key] for key in keys if key in strings), None) for keys in (_OLD, _NEW))
     if old is not None and new is not None:
-        yield Block(path or ENTRY, split_lines(old), split_lines(new))
+        yield Block(path or ENTRY, split_lines(old), split_lines(new), named=bool(path))
         return
     for key, item in value.items():
         name = file_named_by(key, existing)

@@ -9,13 +9,15 @@ from web2code_gym.workspace.diffs import DIFF_START, ENVELOPE_LINE
 from web2code_gym.workspace.documents import is_document
 from web2code_gym.workspace.mentions import PLAIN_LANGUAGES, is_written_in
 from web2code_gym.workspace.paths import file_named_by
-from web2code_gym.workspace.reasoning import REASONING_END, REASONING_START
+from web2code_gym.workspace.reasoning import REASONING_END, REASONING_START, TAG_NAME
 
 _PATCH_START = re.compile(rf"[ \t]*+(?:{BLOCK_START}|{DIFF_START}|{ENVELOPE_LINE})", re.M)
 _COMMAND = re.compile(r"^[^\w\n]{0,8}(?:SHELL|PREVIEW|SUBMIT)\b.*\n?", re.M)
 # A marker that ends a string is code.
 _ENDS = rf"(?-i:{REASONING_END})(?![\"'])"
-_MARKER = rf"(?P<opens>(?-i:{REASONING_START})(?![\"']))|(?P<ends>{_ENDS})"
+# A component such as `<Analysis>` may have attributes on several lines, and its end tag ends no reasoning.
+_ELEMENT = rf"(?<![\"'])<{TAG_NAME}(?![^\s>])(?![^<>]{{0,200}}/>)"
+_MARKER = rf"(?P<opens>(?-i:{REASONING_START})(?![\"'])|{_ELEMENT})|(?P<ends>{_ENDS})"
 _REASONING_MARKER = re.compile(_MARKER)
 # Scripts and comments are matched only to be skipped: they may quote whole documents.
 _DOCUMENT_TAG = re.compile(

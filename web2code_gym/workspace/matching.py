@@ -1,6 +1,7 @@
 """Finds the one place in a file that a block means."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from itertools import accumulate, compress, count
 
 from web2code_gym.errors import PatchError
@@ -8,7 +9,14 @@ from web2code_gym.workspace.changes import Block
 from web2code_gym.workspace.edits import Edit
 from web2code_gym.workspace.feedback import MAX_PLACES, describe_ambiguity
 from web2code_gym.workspace.indenting import MAX_INDENT, reindented
-from web2code_gym.workspace.lines import indent_of, line_end, line_start, newline_of, offset_of_line
+from web2code_gym.workspace.lines import (
+    indent_of,
+    line_end,
+    line_start,
+    lines_from,
+    newline_of,
+    offset_of_line,
+)
 from web2code_gym.workspace.stretches import Stretches
 
 
@@ -21,20 +29,49 @@ def occurrences(text: str, needle: str, limit: int = MAX_PLACES + 1) -> list[int
     return found
 
 
-def exact_edit(text: str, block: Block, within: Stretches) -> Edit | None:
+def anchor_offset(text: str, anchors: Sequence[str]) -> int | None:
+    """The start of the line that the last anchor names. The first has to name one line only."""
+    offset = None
+    for anchor in anchors:
+        lines = [(at, line.strip()) for at, line in lines_from(text, offset or 0) if anchor in line]
+        places = [at for at, line in lines if line == anchor]
+        places = places or [at for at, line in lines if line.startswith(anchor)]
+        if len(places) == 1 or (places and offset is not None):
+            offset = places[0]
+    return offset
+
+
+def first_edit(text: str, block: Block, start: int) -> Edit | None:
+    """The edit at the first match from `start` on."""
+    edits = (find(text, block, [(start, len(text))], nearest=True) for find in (exact_edit, loose_edit))
+    return min(filter(None, edits), key=lambda edit: line_start(text, edit.end), default=None)
+
+
+def exact_edit(text: str, block: Block, within: Stretches, *, nearest: bool = False) -> Edit | None:
     """The edit, if one of the stretches holds the SEARCH text as it was written."""
     newline = "\n" if block.verbatim else newline_of(text)
     search = newline.join(block.search)
     places = _places(text, search, newline, block.line, within)
     if not places:
         return None
-    if len(places) > 1:
+    if len(places) > 1 and not nearest:
         raise PatchError(describe_ambiguity(text, places))
     start, end = places[0], places[0] + len(search)
     if block.verbatim:
         return Edit(start, end, newline.join(block.replace))
 
     replace = block.replace
+    # A blank line at an end of the quote may have matched only the edge of a full line, which stays apart.
+    head, tail = block.search[0], block.search[-1]
+    lacks_line = text[end : line_end(text, end)].strip() or (block.is_hunk and end == len(text))
+    if not tail.strip() and lacks_line and (not replace or replace[-1].strip()):
+        end -= len(newline + tail)
+    if (
+        not head.strip()
+        and text[line_start(text, start) : start].strip()
+        and (not replace or replace[0].strip())
+    ):
+        start += len(head + newline)
     margin = text[line_start(text, start) : start]
     if margin.isspace() and len(margin) <= MAX_INDENT and len(block.search) == 1:
         # One line quoted without its indentation: the lines that follow it need that too.
@@ -44,7 +81,7 @@ def exact_edit(text: str, block: Block, within: Stretches) -> Edit | None:
     return _edit(text, start, end, replace)
 
 
-def loose_edit(text: str, block: Block, within: Stretches) -> Edit | None:
+def loose_edit(text: str, block: Block, within: Stretches, *, nearest: bool = False) -> Edit | None:
     """The edit, ignoring blank lines and the whitespace at both ends of every line."""
     if block.verbatim:
         return None
@@ -69,7 +106,7 @@ def loose_edit(text: str, block: Block, within: Stretches) -> Edit | None:
     places = _places(squeezed, needle, "\n", line, within)
     if not places:
         return None
-    if len(places) > 1:
+    if len(places) > 1 and not nearest:
         raise PatchError(describe_ambiguity(text, [in_text(place) for place in places]))
 
     start, end = in_text(places[0]), in_text(places[0] + len(needle))

@@ -33,6 +33,20 @@ _REFERS = re.compile(
 _SAVE_AS = re.compile(
     r"(?:\w+ ){0,3}save (?:it|this|that|the above)(?: \w+)? as ([\w./-]+\.html?)(?![\w:])", re.I
 )
+_SAYS_PART = re.compile(
+    r"\b(?:add|append(?:ed)?|prepend|insert|additions?|partial|part|excerpt|snippet|only"
+    r"|(?:at|to) the (?:end|bottom|top|start|beginning))\b",
+    re.I,
+)
+_REVISES = re.compile(
+    r"\b(?:instead|rather|actually|wait|oops|sorry|correct(?:ion|ed)|alternative\w*|better|ignore|revised)\b"
+    r"|(?:^|[.!?] )\W*+(?:or|no)\b",
+    re.I | re.M,
+)
+# "A link to the About page" is no place, so the words must say where, or be all that the line holds.
+_PAGE_CALLED = re.compile(
+    r"\b(?:on|in) (?:the )?((?:[\w-]++ ){0,2}?[\w-]+?) ?page\b|^[\W\d]*+(?:the )?([\w -]+?) ?page\W*+$", re.I
+)
 _SUFFIXES = (
     {"html", "htm", "php", "vue", "svelte", "xml", "svg", "jinja", "xhtml"},
     {"css", "scss", "sass", "less"},
@@ -101,6 +115,25 @@ def read_lead_in(prose: str, before: LeadIn, existing: Collection[str]) -> LeadI
     if _HEADING.match(last):
         return LeadIn(heading, (), tuple(paragraph), ends_in_heading=True)
     return LeadIn(heading, _mentions(sentence, existing), tuple(paragraph))
+
+
+def pages_called(prose: str, existing: Collection[str]) -> tuple[str, ...]:
+    """The pages that the last line speaks of by name, as `On the About page:` does of about.html."""
+    line = _EMPHASIS.sub("", prose.rpartition("\n")[2][-300:])
+    names = [re.sub(r"[ _]", "-", (found[1] or found[2]).lower()) for found in _PAGE_CALLED.finditer(line)]
+    stems = dict.fromkeys("index" if name == "home" else name for name in names)
+    paths = (form.format(stem) for stem in stems for form in ("{}.html", "{}/index.html", "pages/{}.html"))
+    return tuple(path for path in paths if path in existing)
+
+
+def says_part(path: str, words: str) -> bool:
+    """Whether the `words` after the file's name, such as `(add at the end)`, announce a part of it."""
+    _, name, after = words.rpartition(path)
+    return bool(name and _SAYS_PART.search(after))
+
+
+def revises(prose: str) -> bool:
+    return bool(_REVISES.search(prose[-_LONGEST_LINE:]))
 
 
 def named_afterwards(prose: str) -> str | None:

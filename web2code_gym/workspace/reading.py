@@ -32,24 +32,37 @@ class Reading(NamedTuple):
             raise PatchError("\n".join([_NO_PATCH, *self.notes[:5]]).rstrip())
 
 
-def read_answer(answer: str, files: Mapping[str, bytes], *, one_page: bool = False) -> Reading:
-    """Raises `PatchError` if the answer is broken or unclear. With `one_page`, only index.html is shown."""
+def read_answer(
+    answer: str, files: Mapping[str, bytes], *, one_page: bool = False, has_shell: bool = False
+) -> Reading:
+    """Raises `PatchError` if the answer is broken or unclear. With `one_page`, only index.html is shown.
+
+    With `has_shell`, a here-document that follows a SHELL line is left among the commands.
+    """
     if len(answer) > MAX_PATCH_BYTES or len(answer.encode(errors="replace")) > MAX_PATCH_BYTES:
         raise PatchError(f"The answer is over the limit of {MAX_PATCH_BYTES:,} bytes.")
     check_not_cut_off(answer)
     answer = unwrapped(answer.removeprefix("\ufeff"))
     if answer.rstrip().endswith("</answer>"):
         answer = answer.rstrip().removesuffix("</answer>")
-    scanner = Scanner(answer, files)
+    scanner = Scanner(answer, files, has_shell=has_shell)
     scanner.scan()
 
     best = max((rank for rank, each in scanner.found if not isinstance(each, Snippet)), default=None)
     counted: list[Change | Snippet] = []
     # Only a site has commands to run.
     notes = [unused_note(Snippet(each)) for each in scanner.commands] if one_page else []
+    paths = {each.path for rank, each in scanner.found if rank == best and isinstance(each, Change)}
     for rank, each in scanner.found:
-        if rank != best and not isinstance(each, Snippet):
-            reason = "it is outside <answer>" if best and best.tagged > rank.tagged else "it has no @@ line"
+        if best and rank != best and not isinstance(each, Snippet):
+            if rank.section == best.section:
+                reason = "it has no @@ line"
+            elif not rank.section:
+                reason = "it is outside <answer>"
+            elif isinstance(each, Malformed) or each.path in paths:
+                reason = "a later <answer> takes its place"
+            else:
+                raise PatchError("Several <answer> sections change different files. Put all changes in one.")
             notes.append(f"{_described(each)} was not used: {reason}.")
         elif isinstance(each, Malformed):
             raise PatchError(each.reason)

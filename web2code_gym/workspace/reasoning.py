@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 
 from web2code_gym.errors import PatchError
+from web2code_gym.workspace.lines import lines_from
 
-_TAG_NAMES = (
-    "think", "thinking", "thought", "reasoning", "analysis", "scratchpad",
-    "seed:think", "mm:think", "ifm|think", "ifm|think_fast", "ifm|think_faster",
-)  # fmt: skip
+_WORDS = "think", "thinking", "thought", "thoughts", "reasoning", "analysis", "scratchpad"
+# Vendors add to the word, as in `seed:think` and `ifm|think_fast`. A hyphen would make it a custom element.
+TAG_NAME = rf"(?i:(?:[a-z\d]{{1,20}}+[_:|])?(?:{'|'.join(_WORDS)})(?:[_:]\w{{1,20}}+)?)"
 # What opens reasoning, and what ends it.
 _REASONING = {
-    **{f"<{name}>": f"</{name}>" for name in _TAG_NAMES},
+    **{f"<{name}>": f"</{name}>" for name in _WORDS},
     "[THINK]": "[/THINK]",  # Mistral
     "◁think▷": "◁/think▷",  # Kimi-VL
     "<|open|>think<|sep|>": "<|close|>think<|sep|>",  # Kimi K3
@@ -34,31 +34,46 @@ _ENDS_OF_TURN = (
     "<end_of_turn>", "<turn|>", "<eos>", "<seed:eos>", "<｜end▁of▁sentence｜>",
 )  # fmt: skip
 
-REASONING_MARKERS = frozenset(
+_MARKER_TOKENS = frozenset(
     part
     for marker in (*_REASONING, *_REASONING.values())
     for part in (marker, *re.findall(r"<\|\w+\|>", marker))
 )
-"""The markers, and the special tokens that they are made of. A decoder must not strip these."""
 
 
 def _any_of(markers: Iterable[str]) -> str:
     return "|".join(map(re.escape, markers))
 
 
-# Hunyuan's tags carry a suffix. Without its special tokens, gpt-oss writes `analysisWe…assistantfinal…`.
-REASONING_START = rf"{_any_of(_REASONING)}|<think:\w{{1,20}}>|\Aanalysis(?=[A-Z])"
+# Without its special tokens, gpt-oss writes `analysisWe…assistantfinal…`.
+REASONING_START = rf"{_any_of(_REASONING)}|<{TAG_NAME}(?: [^<>\n]{{0,200}}+(?<!/))?>|\Aanalysis(?=[A-Z])"
 REASONING_END = (
-    rf"{_any_of(_REASONING.values())}|</think:\w{{1,20}}>|assistantfinal"
+    rf"{_any_of(_REASONING.values())}|</{TAG_NAME}>|assistantfinal"
     r"|<\|channel\|>final ?<\|constrain\|>\w{1,20}<\|message\|>"
 )
 
-# In prose, a marker between backticks is only mentioned.
-START_IN_PROSE = rf"(?<!`)(?:{REASONING_START})"
-END_IN_PROSE = rf"(?<!(?<!``)`)(?:{REASONING_END})|(?:{REASONING_END})(?!`)"
+# How chat front ends and Ollama show reasoning. A page may hold the same, so these count only in prose.
+_SHOWN_START = (
+    rf"(?m:^ {{0,3}}(?:`{{3,20}}+|~{{3,20}}+) ?{TAG_NAME}[ \t\r]*+$)|\AThinking\.\.\.(?=\r?\n)"
+    rf"|<details [^<>]{{0,200}}?\btype=[\"']?{TAG_NAME}\b[^<>]{{0,200}}+>"
+    r"|<details(?: open)?>\s{0,20}+<summary>\W{0,8}+(?i:thinking|thoughts?|reasoning)\b"
+)
+_OLLAMA_END = r"(?m:^)\.\.\.done thinking\."
+
+
+def _unquoted(marker: str) -> str:
+    """In prose, a marker between backticks or quotes is only mentioned."""
+    return rf"(?:{marker})(?![`\"'])|(?<!(?<!``)`)(?<![\"'])(?:{marker})"
+
+
+START_IN_PROSE = rf"(?<!`)(?:{REASONING_START}|{_SHOWN_START})"
+END_IN_PROSE = _unquoted(f"{REASONING_END}|{_OLLAMA_END}")
 
 _START, _END = re.compile(START_IN_PROSE), re.compile(END_IN_PROSE)
-_HARMONY_END = re.compile(r"assistantfinal|<\|channel\|>final[^\n]{0,40}?<\|message\|>")
+_HARMONY_END = r"assistantfinal|<\|channel\|>final[^\n]{0,40}?<\|message\|>"
+_TAG = re.compile(rf"<({TAG_NAME})[ >]")
+_CLOSING_TAG = re.compile(_unquoted(f"</{TAG_NAME}>"))
+_DETAILS = re.compile(r"(?<!`)<(/?)details\b")
 # Blocks are matched only to be kept. A wide one may hold other markers, so all that follows it is kept.
 _WRAPPER = re.compile(
     rf"((?<!<)<{{16,}}+ SEARCH.*|<<< ?SEARCH.*?(?:>>> ?REPLACE|\Z))|{_any_of(_WRAPPERS)}", re.S
@@ -68,6 +83,11 @@ _LEAD = re.compile(
     r"\s*+Here(?:'s| is) my thought process:.*?Here(?:'s| is) my response:|final(?=[A-Z<`{])", re.S
 )
 _CUT_OFF = "\n\n[stopped at the token limit]"
+
+
+def marks_reasoning(token: str) -> bool:
+    """Whether a special token is a marker, or a part of one. A decoder must not strip it."""
+    return token in _MARKER_TOKENS or bool(re.fullmatch(rf"</?{TAG_NAME}>", token))
 
 
 def mark_cut_off(answer: str) -> str:
@@ -90,12 +110,42 @@ def check_not_cut_off(answer: str) -> None:
 
 def end_of_reasoning(text: str, opener: str, start: int) -> int | None:
     """The offset after the marker that ends the reasoning which `opener` began before `start`."""
+    if opener.startswith("<details"):
+        return _end_of_details(text, start)
+    if fence := re.match(r" *(`+|~+)", opener):
+        return _end_of_fence(text, fence[1], start)
+    if tag := _TAG.match(opener):
+        closers = _CLOSING_TAG.finditer(text, start)
+        return next((each.end() for each in closers if each[0].lower() == f"</{tag[1].lower()}>"), None)
     if opener.startswith(("analysis", "<|channel|>")):
-        found = _HARMONY_END.search(text, start)
-        return found.end() if found else None
-    closer = _REASONING.get(opener) or f"</{opener[1:]}"
-    offset = text.find(closer, start)
-    return None if offset < 0 else offset + len(closer)
+        pattern = _HARMONY_END
+    else:
+        pattern = re.escape(_REASONING[opener]) if opener in _REASONING else _OLLAMA_END
+    found = re.compile(_unquoted(pattern)).search(text, start)
+    return found.end() if found else None
+
+
+def _end_of_details(text: str, start: int) -> int | None:
+    depth = 1
+    for tag in _DETAILS.finditer(text, start):
+        depth += -1 if tag[1] else 1
+        if not depth:
+            return tag.end() + text.startswith(">", tag.end())
+    return None
+
+
+def _end_of_fence(text: str, fence: str, start: int) -> int | None:
+    """A draft's own fence may be as wide. It opens with a language, or after a colon."""
+    depth, previous = 1, ""
+    for offset, line in lines_from(text, start):
+        content = line.strip()
+        if content.startswith(fence):
+            opens = content.strip(fence[0]) or (depth == 1 and previous.endswith(":"))
+            depth += 1 if opens else -1
+            if not depth:
+                return offset + len(line)
+        previous = content or previous
+    return None
 
 
 def unwrapped(answer: str) -> str:
@@ -113,6 +163,8 @@ def without_reasoning(text: str) -> str:
         return ""
     text = unwrapped(text)
     text = text[max((end.end() for end in _END.finditer(text)), default=0) :]
-    if start := _START.search(text):
-        text = text[: start.start()]
+    offset = 0
+    while (start := _START.search(text, offset)) and (end := end_of_reasoning(text, start[0], start.end())):
+        offset = end
+    text = text[offset : start.start() if start else None]
     return re.sub(r"\A<(answer|response)>(.*)</\1>\Z", r"\2", text.strip(), flags=re.S).strip()

@@ -33,10 +33,14 @@ from web2code_gym.workspace.mentions import (
     is_written_in,
     named_afterwards,
     named_in_comment,
+    pages_called,
     read_lead_in,
+    revises,
+    says_part,
 )
 from web2code_gym.workspace.paths import file_named_by, file_named_by_fence
 from web2code_gym.workspace.reasoning import END_IN_PROSE, START_IN_PROSE, end_of_reasoning
+from web2code_gym.workspace.unread import OTHER_FORM, opens_with_other_form, unread_in
 
 MAX_CHANGES = 2_000
 TOO_MANY = f"The answer has too many parts: more than {MAX_CHANGES} blocks, hunks or fences. Send fewer."
@@ -62,26 +66,24 @@ _PATCH_OR_FENCE = re.compile(rf"\s*+(?:{BLOCK_START}|{DIFF_START}|{ENVELOPE_LINE
 _WRAPPED_FILES = re.compile(rf"\A\s*+(?:{JSON_START})|^[ \t]*+(?:{FILE_TAG}|{HEREDOC})", re.M)
 # Beside here-documents, comments and `mkdir` leave nothing undone.
 _NEEDLESS = re.compile(r"^[ \t]*+(?:#|mkdir ).*", re.M)
-_BARE_CODE = re.compile(
-    r"^[ \t]*+(?:<(?:a|div|p|span|section|nav|header|footer|main|ul|ol|li|h\d|img|table|form|button"
-    r"|link|style|script)\b[^\n]*>|[.#]?[\w-]++[^\n{}`]{0,80}+\{(?: *+[\w-]++:[^\n]*\})?)[ \t\r]*+$",
-    re.M,
-)
 _OPEN_FENCE = "The answer is cut off inside a code fence. Send a shorter, complete one."
 _NEVER_CLOSED = "{} is never closed: the answer was cut off, and drafts don't count."
 
 
 class Rank(NamedTuple):
-    """Changes in answer tags outrank others, and a sketch (only `-` and `+` lines) ranks last."""
+    """Changes in answer tags outrank those before and outside them. A sketch (no `@@` line) ranks last."""
 
-    tagged: bool
+    section: int
     worked_out: bool
 
 
 class Scanner:
     """Moves from landmark to landmark. A change is read in one go, so nothing inside it is a landmark."""
 
-    def __init__(self, answer: str, existing: Collection[str], outer: "Scanner | None" = None) -> None:
+    def __init__(
+        self, answer: str, existing: Collection[str], outer: "Scanner | None" = None, has_shell: bool = False
+    ) -> None:
+        self.has_shell = has_shell
         self.answer = answer
         self.existing = existing
         self.offset = self.after_marker = 0
@@ -94,6 +96,7 @@ class Scanner:
         self.no_document_before = self.no_json_before = 0
         self.unclosed: dict[str, None] = {}
         self.forget()
+        self.after_command: bool = bool(outer and outer.follows_command())
 
     def forget(self) -> None:
         self.found: list[tuple[Rank, Found]] = []
@@ -104,7 +107,11 @@ class Scanner:
         self.in_answer_tags = self.fenced = self.in_envelope = self.has_changes = False
         # A name waits for the next block or fence. The target then lasts until prose follows.
         self.name: str | None = None
-        self.target = Target(ENTRY)
+        self.target = Target(ENTRY, named=False)
+        # The end of the latest prose.
+        self.said = ""
+        self.sections = self.prose_checked = 0
+        self.after_command = False
         self.lead_in = LeadIn()
         self.unclosed.clear()
 
@@ -116,7 +123,9 @@ class Scanner:
                     each = Malformed(_NEVER_CLOSED.format(next(iter(self.unclosed))))
             if isinstance(each, WholeFile):
                 self.written.add(each.path)
-            self.found.append((Rank(self.in_answer_tags, not sketch), each))
+            elif isinstance(each, Block) and revises(self.said):
+                each = each._replace(revises=True)
+            self.found.append((Rank(self.sections * self.in_answer_tags, not sketch), each))
 
     def scan(self) -> None:
         while landmark := self.next_landmark():
@@ -176,14 +185,15 @@ class Scanner:
         if prose := prose.strip():
             self.prose.append(prose)
             self.name_last_document(prose)
-            if code := _BARE_CODE.search(prose):
-                self.add(Snippet(prose[code.start() :]))
+            self.add(*unread_in(prose))
+            self.said = prose[-1000:]
             name = file_named_by(prose.rpartition("\n")[2], self.existing)
             if self.fenced:
                 self.name = name or self.name
             else:
                 self.lead_in = read_lead_in(prose, self.lead_in, self.existing)
-                self.name, self.target = name, Target(ENTRY, mentioned=self.lead_in.for_block())
+                mentioned = self.lead_in.for_block() or pages_called(prose, self.existing)
+                self.name, self.target = name, Target(ENTRY, mentioned=mentioned, named=False)
 
     def name_last_document(self, prose: str) -> None:
         rank, last = self.found[-1] if self.found else (None, None)
@@ -196,6 +206,7 @@ class Scanner:
     def read_marker(self, kind: str, marker: str) -> None:
         if kind == "answer":
             self.in_answer_tags = marker == "<answer>"
+            self.sections += self.in_answer_tags
         elif kind == "reasoning_end":
             self.forget()
         elif marker not in self.unclosed:
@@ -213,7 +224,9 @@ class Scanner:
         target = self.take_target()
         block, end = read_block(self.answer, start, indent, target.path)
         self.offset = max(self.offset, end)
-        self.add(block._replace(mentioned=target.mentioned) if isinstance(block, Block) else block)
+        if isinstance(block, Block):
+            block = block._replace(mentioned=target.mentioned, named=target.named)
+        self.add(block)
 
     def read_diff(self, start: int, indent: str) -> None:
         if not self.answer.startswith("@@", start):
@@ -250,7 +263,8 @@ class Scanner:
             return
         info = opener.lstrip(opener[0])
         fence, info = opener.removesuffix(info), info.strip()
-        self.name = file_named_by_fence(info, self.existing) or self.name
+        if name := file_named_by_fence(info, self.existing):
+            self.name, self.said = name, f"{self.said[-1000:]}\n{info[:300]}"
         start = self.offset + self.answer.startswith("\n", self.offset)
         nests = (self.name or "").endswith(".md") or info in ("md", "markdown")
         end = end_of_fenced(self.answer, start, self.lines_ahead(start), fence, nests)
@@ -300,10 +314,14 @@ class Scanner:
         commands, code = split_commands(text, language)
         name = name or named_in_comment(text, language, self.existing)
         mentions = [] if name or commands else self.lead_in.for_listing(text, language, self.written)
-        if name or mentions or is_document(text):
+        if opens_with_other_form(text):
+            self.add(Malformed(OTHER_FORM))
+        elif name or mentions or is_document(text):
             paths = tuple(each.path for each in mentions)
             named = bool(name) or (len(paths) == 1 and self.lead_in.vouches_for(mentions[0]))
-            self.add(WholeFile(path := name or next(iter(paths), ENTRY), text, closed, named, paths))
+            path = name or next(iter(paths), ENTRY)
+            is_part = says_part(path, self.said) or says_part(path, text[:300].partition("\n")[0])
+            self.add(WholeFile(path, text, closed, named, paths, is_part))
             self.lead_in = LeadIn(tuple(each for each in self.lead_in.heading if each.path != path))
         elif language and not closed:
             self.add(Malformed(_OPEN_FENCE))
@@ -335,7 +353,7 @@ class Scanner:
         else:
             file = read_file_tag(self.answer, tag, self.offset, self.existing)
             self.look_ahead(file.end - self.offset)
-            self.add_enclosed(str(file.path), file.text, file.closed, file.end)
+            self.add_enclosed(str(file.path), file.text, file.closed, file.end, tag)
 
     def read_heredoc(self, command: str, start: int) -> None:
         body = read_heredoc(self.answer, command, self.offset, self.existing)
@@ -345,7 +363,12 @@ class Scanner:
                 self.add(Malformed("A SHELL line leaves a quote open. Put a file's text in a code fence."))
             return
         self.look_ahead(body.end - self.offset)
-        if body.path or not body.closed:
+        if body.path and body.closed and self.follows_command():
+            # It waits for its turn, since the commands before it may remove or read the file.
+            text, self.offset = self.answer[start : body.end], body.end
+            self.add_commands(text if text.startswith("SHELL") else f"SHELL {text.removeprefix('$ ')}")
+            self.written.add(body.path)
+        elif body.path or not body.closed:
             self.add_enclosed(body.path or "A here-document", body.text, body.closed, body.end)
         elif _PATCH_OR_FENCE.match(body.text) and (inner := self.scanned(body.text)):
             self.take_from(inner)
@@ -357,11 +380,16 @@ class Scanner:
             else:
                 self.add(Snippet(text))
 
-    def add_enclosed(self, path: str, text: str, closed: bool, end: int) -> None:
+    def follows_command(self) -> bool:
+        unchecked, self.prose_checked = self.prose[self.prose_checked :], len(self.prose)
+        self.after_command = self.after_command or any("SHELL" in each for each in unchecked)
+        return self.root.has_shell and self.after_command
+
+    def add_enclosed(self, path: str, text: str, closed: bool, end: int, tag: str = "") -> None:
         """After one that is not closed, reading goes on inside it: the reasoning may end there."""
         if closed:
             self.offset = end
-            self.add(WholeFile(path, text))
+            self.add(WholeFile(path, text, may_be_part=says_part(path, tag)))
         else:
             self.add(
                 Malformed(f"{path} is cut off: its end is never marked. Send a shorter, complete answer.")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from web2code_gym.browser.live import Viewport
-from web2code_gym.envs.sites.commands import read_commands
+from web2code_gym.envs.sites.commands import read_commands, written_by
 from web2code_gym.envs.sites.wording import DEVICES, HOW_TO_ANSWER
 from web2code_gym.errors import PatchError
 from web2code_gym.limits import MAX_PAGE_WIDTH
@@ -42,10 +42,11 @@ def read_action(answer: str, files: Mapping[str, bytes]) -> Action:
 
 def read_action_and_notes(answer: str, files: Mapping[str, bytes]) -> tuple[Action, list[str]]:
     """Only prose holds commands: a line of a file or of a thought is none. Notes name what is not done."""
-    reading = read_answer(answer, files)
+    reading = read_answer(answer, files, has_shell=True)
     commands, notes = read_commands(reading.prose)
     shell = [each.rest for each in commands if each.name == "SHELL"]
-    if len(shell) > _MOST_COMMANDS or not all(map(_can_be_run, shell)):
+    to_run = [each for each in shell if not written_by(each)]
+    if len(to_run) > _MOST_COMMANDS or not all(map(_can_be_run, to_run)):
         raise PatchError(
             f"An answer takes up to {_MOST_COMMANDS} SHELL lines, each with a command of plain text and at"
             f" most {_LONGEST_COMMAND:,} characters."

@@ -23,8 +23,21 @@ _HANDS_IN = re.compile(
     r"(?: ?(?:now|it|(?:the|my|this) (?:web)?site|hands the site in))*+(?:\W*+$| *+[(（\[:.,;!#–—-]| // )"
 )
 _PUTS_OFF = re.compile(r"\?|\b(?:later|yet|next|once|when|if|unless|until|after\w*+|will|not now)\b", re.I)
+# A sentence that announces `SUBMIT` for another answer has both a condition and an intention.
+_CONDITION = re.compile(
+    r"\b(?:later|once|when|if|unless|until|after\w*+|assuming|as soon as"
+    r"|next (?:answer|turn|step|message))\b",
+    re.I,
+)
+_SENDS = r"(?:send|submit|hand|finish|reply|answer|issue)"
+_INTENTION = re.compile(
+    rf"\b(?:I|we)(?:['’]ll|['’]d| will| would| can| shall)(?: \w++){{0,2}} (?:{_SENDS}\b|\w++\W*:\W*$)"
+    rf"|\b(?:{_SENDS}(?: \w++){{0,2}}|(?:will|would) be)\W*:\W*$",
+    re.I,
+)
 # To bash, brackets after a word are a syntax error, so they can only be a remark.
 _REMARK = re.compile(r"(?<=[^\s&|;(){!=$<>\\])(?<!\bthen)(?<!\bdo)(?<!\belse)(?<!\btime) ++\([^()]*+\)\.?$")
+_NOT_YET = "The site was not handed in: the sentence before SUBMIT puts it off. Send SUBMIT alone."
 
 
 class Command(NamedTuple):
@@ -36,18 +49,37 @@ def read_commands(prose: str) -> tuple[list[Command], list[str]]:
     """The commands in order, and notes on lines that look like one and are not."""
     commands, notes = [], []
     lines = _logical_lines(prose.strip())
+    previous = ""
     for is_list, run in groupby(lines, key=lambda line: bool(_LIST_ITEM.match(line))):
         found = [(line, _command(line)) for line in run]
         # A list that has other items too is a plan.
         is_plan = is_list and not all(command for _, command in found)
         for line, command in found:
-            if command and not is_plan:
+            lead_in, previous = previous, "" if command else line or previous
+            if command and command.name == "SUBMIT" and _announces(lead_in):
+                notes.append(_NOT_YET)
+            elif command and not is_plan:
                 commands.append(command)
             elif _COMMAND.match(line) or re.search(r"\bSUBMIT\W*+$", line):
                 notes.append(f"{opening(line)} was read as prose. A command stands alone on its line.")
     if lines and _LOWER_CASE.fullmatch(lines[-1].strip()):
-        commands.append(Command("SUBMIT", ""))
+        if _announces("\n".join(lines[:-1]).rstrip().rpartition("\n")[2]):
+            notes.append(_NOT_YET)
+        else:
+            commands.append(Command("SUBMIT", ""))
     return commands, notes
+
+
+def written_by(command: str) -> str | None:
+    """The file, if the shell command is a here-document that only writes one."""
+    first = command.partition("\n")[0]
+    body = read_heredoc(command, first, len(first), ())
+    return body.path if body and body.closed else None
+
+
+def _announces(line: str) -> bool:
+    sentence = re.split(r"[.!?] ", line[-300:])[-1]
+    return bool(_CONDITION.search(sentence) and _INTENTION.search(sentence))
 
 
 def _logical_lines(prose: str) -> list[str]:

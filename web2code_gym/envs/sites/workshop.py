@@ -1,12 +1,13 @@
 """The rules of a building episode, as functions of its state."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from web2code_gym.browser.live import Viewport
 from web2code_gym.browser.png import encode_png
 from web2code_gym.envs.sites.actions import Action, read_action_and_notes
+from web2code_gym.envs.sites.commands import written_by
 from web2code_gym.envs.sites.oracle import oracle_answer
 from web2code_gym.envs.sites.settings import EpisodeSettings
 from web2code_gym.envs.sites.shelf import SiteShelf
@@ -16,7 +17,7 @@ from web2code_gym.pages.sites.task import Level, SiteTask
 from web2code_gym.sandbox import START, deployed, run_command
 from web2code_gym.verifier import Verifier
 from web2code_gym.workspace import Workspace, apply_answer
-from web2code_gym.workspace.feedback import as_feedback, describe_notes
+from web2code_gym.workspace.feedback import as_feedback, describe_notes, opening
 from web2code_gym.workspace.folders import checked
 from web2code_gym.workspace.loading import unloaded_notes
 
@@ -80,8 +81,10 @@ class Workshop:
         try:
             action, notes = read_action_and_notes(answer, files)
             if action.patches:
-                files, more_notes = apply_answer(files, answer)
+                files, more_notes = apply_answer(files, answer, has_shell=True)
                 files, notes = checked(files), notes + more_notes
+            files, log, more_notes = self._run(action.shell, files, files.changes_from(before).keys())
+            work, notes = replace(work, shell_log=log), notes + more_notes
         except PatchError as error:
             applied, feedback = False, as_feedback(str(error))
         else:
@@ -92,14 +95,32 @@ class Workshop:
         over = work.attempt >= self.settings.steps or work.failed_tries == DEPLOYMENT_TRIES
         return Stepped(replace(work, ended=work.ended or over), applied, feedback)
 
+    def _run(
+        self, commands: list[str], files: Workspace, patched: Set[str]
+    ) -> tuple[Workspace, str, list[str]]:
+        """The files after the commands, their log, and notes. The answer's patch has changed `patched`."""
+        logs, notes, written = [], [], patched & files.keys()
+        for command in commands:
+            if path := written_by(command):
+                files, more_notes = apply_answer(files, f"SHELL {command}\n")
+                files, lost = checked(files), written & {path}
+                notes += more_notes
+            else:
+                files, log = run_command(files, command, self.verifier.sandbox)
+                logs.append(f"$ {command[:200]}\n{log}")
+                lost = written - files.keys()
+            written -= lost
+            notes += [
+                f"{each} was written, and then {opening(command)} removed or replaced it. Files and patches "
+                "take effect before all commands."
+                for each in sorted(lost)
+            ]
+        return files, "\n".join(logs)[-MAX_LOG_CHARS:], notes
+
     def _carry_out(self, work: Work, files: Workspace, action: Action) -> tuple[Work, str]:
-        logs = []
-        for command in action.shell:
-            files, log = run_command(files, command, self.verifier.sandbox)
-            logs.append(f"$ {command[:200]}\n{log}")
         changes = files.changes_from(self.task(work).resources)
         changed = changes != work.changes
-        work = replace(work, changes=changes, shell_log="\n".join(logs)[-MAX_LOG_CHARS:])
+        work = replace(work, changes=changes)
         if asked := action.preview:
             work = replace(work, path=asked.path or work.path, viewport=asked.viewport or work.viewport)
         if not (changed or asked or action.submits):

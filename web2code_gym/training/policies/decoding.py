@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from web2code_gym.workspace.reasoning import REASONING_MARKERS
+from web2code_gym.workspace.reasoning import marks_reasoning
 
 
 class AnswerDecoder:
@@ -21,5 +21,5 @@ class AnswerDecoder:
             spelt, plain = (
                 self._tokenizer.decode([token], skip_special_tokens=skip) for skip in (False, True)
             )
-            self._kept[token] = spelt == plain or spelt in REASONING_MARKERS
+            self._kept[token] = spelt == plain or marks_reasoning(spelt)
         return self._kept[token]

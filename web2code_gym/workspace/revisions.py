@@ -1,0 +1,103 @@
+"""Tells a block that builds on an earlier one from a block that restates or revises it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from web2code_gym.errors import PatchError
+from web2code_gym.workspace.changes import Block
+from web2code_gym.workspace.edits import Edit
+from web2code_gym.workspace.feedback import opening
+from web2code_gym.workspace.lines import squeezed
+
+# How far apart, in characters, two quotes of one place may lie, and how many earlier edits are compared.
+_NEAR, _COMPARED = 200, 8
+
+
+class _Made(NamedTuple):
+    """An edit, with its texts free of white space."""
+
+    start: int
+    end: int
+    new_end: int
+    old: str
+    new: str
+    # Empty unless the edit does nothing but add whole lines.
+    added: str
+    claimed_line: int | None
+
+
+class History:
+    """The edits that an answer has made to one file."""
+
+    def __init__(self, notes: list[str]) -> None:
+        self.notes = notes
+        self.made: list[_Made] = []
+
+    def admits(self, text: str, block: Block, edit: Edit) -> bool:
+        """Records the edit, unless it is a repeat. Raises `PatchError` if it may be meant to replace one."""
+        old, new = squeezed("".join(block.search)), squeezed("".join(block.replace))
+        this = _Made(edit.start, edit.end, edit.start + len(edit.text), old, new, _added(block), block.line)
+        quote = opening(" ".join(block.search or block.replace))
+        if not block.verbatim and old != new:
+            if any(_repeats(text, edit, this, each) for each in self._near(edit, _NEAR)):
+                self.notes.append(f"The block for {quote} was given again, and was applied once.")
+                return False
+            for earlier in self._near(edit, 0):
+                # Only a quote that the earlier block both found and left standing can mean either version.
+                if not old or earlier.old == earlier.new or old not in earlier.old or old not in earlier.new:
+                    continue
+                if old == earlier.old and this.added and earlier.added and not block.revises:
+                    self.notes.append(f"Several blocks add lines at {quote}, and all were applied.")
+                elif (old, new) == (earlier.old, earlier.new):
+                    self.notes.append(f"The block for {quote} was given again, and was applied once.")
+                    return False
+                elif old == earlier.old or block.revises or _splits_word(text, edit):
+                    raise PatchError(
+                        f"an earlier block already changes {quote}, and this one may be meant to replace it. "
+                        "Send one block for that place, with the text as it should end up."
+                    )
+        self.made.append(this)
+        return True
+
+    def _near(self, edit: Edit, margin: int) -> Iterator[_Made]:
+        return islice(self._overlapping(edit.start - margin, edit.end + margin), _COMPARED)
+
+    def _overlapping(self, start: int, end: int) -> Iterator[_Made]:
+        """Latest first. The span is carried back through each edit."""
+        for made in reversed(self.made):
+            if end > made.start:
+                growth = made.new_end - made.end
+                if start >= made.new_end:
+                    start, end = start - growth, end - growth
+                else:
+                    yield made
+                    start, end = min(start, made.start), max(end - growth, made.end)
+
+
+def _added(block: Block) -> str:
+    old, new = (list(filter(None, map(squeezed, side))) for side in (block.search, block.replace))
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    return "".join(new[head : len(new) - tail]) if head + tail == len(old) else ""
+
+
+def _repeats(text: str, edit: Edit, this: _Made, earlier: _Made) -> bool:
+    """Whether it adds the same lines again, right beside them, and without having quoted them."""
+    lines = {this.claimed_line, earlier.claimed_line}
+    if not this.added or len(this.added) != len(earlier.added) or (len(lines) == 2 and None not in lines):
+        return False
+    reach = earlier.new_end - earlier.start + _NEAR
+    before, after = (
+        squeezed(text[max(edit.start - reach, 0) : edit.start]),
+        squeezed(text[edit.end :][:reach]),
+    )
+    twice = 2 * earlier.added
+    is_doubled = twice in before + this.new + after and twice not in before + this.old + after
+    return is_doubled and earlier.added not in this.old
+
+
+def _splits_word(text: str, edit: Edit) -> bool:
+    return any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (edit.start, edit.end))
