@@ -6,6 +6,8 @@ from web2code_gym.errors import PatchError
 from web2code_gym.workspace import Edit, Workspace, apply_edits, apply_patch, write_patch
 from web2code_gym.workspace.blocks import format_block
 
+DELETE_A = "<<<<<<< SEARCH\n<li>a\n=======\n>>>>>>> REPLACE\n"
+
 
 def parsed(marked):
     """The text, and the stretches of it that stand between « and »."""
@@ -52,6 +54,30 @@ def test_stretches_follow_the_blocks_before():
         patched("top\ntwo\nx\n«one\nx»\nz\n-\n«z»\n", *blocks)
         == "a longer top\ntwo\nx\none\ntwo\ny\nz\n-\nw\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("marked", "blocks", "wanted"),
+    [
+        ("<ul>\n<li>b\n<li>a\n", [("<ul>", "<ul>\n<li>a"), DELETE_A], "<ul>\n<li>a\n<li>b\n"),
+        (
+            "«<ul>\n<li>b\n<li>a»\n-\n<li>a",
+            [("<ul>", "<ul>\n<li>a"), DELETE_A],
+            "<ul>\n<li>a\n<li>b\n-\n<li>a",
+        ),
+        ("<p>one\n<p>two\n", [("one", "two"), ("two", "one")], "<p>two\n<p>one\n"),
+        ("<p>one\n<p>two\n", [("two", "one"), ("one", "two")], "<p>two\n<p>one\n"),
+    ],
+    ids=["move", "move-in-an-excerpt", "swap", "swap-upwards"],
+)
+def test_a_twin_that_an_earlier_block_wrote_is_passed_over(marked, blocks, wanted):
+    assert patched(marked, *blocks) == wanted
+
+
+@pytest.mark.parametrize("blocks", [[("-", "-\na"), ("a", "b")], [("-", "c\nc"), ("c", "b")]])
+def test_twins_that_were_there_before_or_are_both_new_are_refused(blocks):
+    with pytest.raises(PatchError, match="ambiguous"):
+        patched("a\n-\na\n", *blocks)
 
 
 @pytest.mark.parametrize(("line", "wanted"), [(1, "b\n-\na\n"), (2, "a\n-\nb\n")])

@@ -1,6 +1,7 @@
 """Applies an answer to a workspace, whole or not at all."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 from web2code_gym.errors import PatchError
@@ -95,7 +96,7 @@ class _Draft:
         self.blocks = 0
         self.searched = 0
         self.notes: list[str] = []
-        self.histories: dict[str, History] = defaultdict(lambda: History(self.notes))
+        self.histories: dict[str, History] = {}
 
     def apply(self, change: Change) -> None:
         if isinstance(change, Block) and change.mentioned:
@@ -183,6 +184,7 @@ class _Draft:
                 "Write out all that stays. To delete something, put no remark in its place."
             )
         self.spend(len(text))
+        self.histories.setdefault(block.path, History(text, self.shown.get(block.path, ()), self.notes))
         claimed_line = block.line
         if block.line is not None:
             self.spend(text.count("\n") * _LINE_COST // 4)
@@ -208,9 +210,14 @@ class _Draft:
         if block.anchors:
             self.spend((2 * len(text) + text.count("\n") * _LINE_COST) * (len(block.anchors) + 1))
         anchor = anchor_offset(text, block.anchors)
+        edit: Edit | None
         if anchor is not None and (edit := first_edit(text, block, anchor)):
             return edit
-        edit = self.only_edit(text, block)
+        try:
+            edit = self.only_edit(text, block, self.shown.get(block.path))
+        except PatchError:
+            if not (edit := self.edit_as_seen(block)):
+                raise
         if anchor is not None and edit.end < anchor:
             raise PatchError(
                 f"the text to replace is not after {opening(block.anchors[-1])}, which its @@ line names. "
@@ -218,8 +225,18 @@ class _Draft:
             )
         return edit
 
-    def only_edit(self, text: str, block: Block) -> Edit:
-        for within in filter(None, (self.shown.get(block.path), [(0, len(text))])):
+    def edit_as_seen(self, block: Block) -> Edit | None:
+        """For a quote that was unique until an earlier block wrote a twin, as in a move."""
+        history = self.histories[block.path]
+        if not history.made or block.line is not None:
+            return None
+        self.spend(len(history.seen))
+        with suppress(PatchError):
+            return history.moved(self.only_edit(history.seen, block, history.shown))
+        return None
+
+    def only_edit(self, text: str, block: Block, shown: Stretches | None) -> Edit:
+        for within in filter(None, (shown, [(0, len(text))])):
             if edit := exact_edit(text, block, within):
                 return edit
             self.spend(2 * len(text) + text.count("\n") * _LINE_COST)

@@ -11,6 +11,7 @@ from web2code_gym.workspace.changes import Block
 from web2code_gym.workspace.edits import Edit
 from web2code_gym.workspace.feedback import opening
 from web2code_gym.workspace.lines import squeezed
+from web2code_gym.workspace.stretches import Stretches
 
 # How far apart, in characters, two quotes of one place may lie, and how many earlier edits are compared.
 _NEAR, _COMPARED = 200, 8
@@ -30,10 +31,10 @@ class _Made(NamedTuple):
 
 
 class History:
-    """The edits that an answer has made to one file."""
+    """The edits that an answer has made to one file, of which its writer had `seen` the stretches `shown`."""
 
-    def __init__(self, notes: list[str]) -> None:
-        self.notes = notes
+    def __init__(self, seen: str, shown: Stretches, notes: list[str]) -> None:
+        self.seen, self.shown, self.notes = seen, shown, notes
         self.made: list[_Made] = []
 
     def admits(self, text: str, block: Block, edit: Edit) -> bool:
@@ -61,6 +62,16 @@ class History:
                     )
         self.made.append(this)
         return True
+
+    def moved(self, edit: Edit) -> Edit | None:
+        """An edit of the file as it was seen, at its place now. None if that place has been changed."""
+        start, end = edit.start, edit.end
+        for made in self.made:
+            if start >= made.end:
+                start, end = (each + made.new_end - made.end for each in (start, end))
+            elif end > made.start:
+                return None
+        return Edit(start, end, edit.text)
 
     def _near(self, edit: Edit, margin: int) -> Iterator[_Made]:
         return islice(self._overlapping(edit.start - margin, edit.end + margin), _COMPARED)
