@@ -65,10 +65,11 @@ def test_stretches_follow_the_blocks_before():
             [("<ul>", "<ul>\n<li>a"), DELETE_A],
             "<ul>\n<li>a\n<li>b\n-\n<li>a",
         ),
+        ("<ul>\n<li>b<li>a\n", [("<ul>", "<ul>\n<li>a"), DELETE_A], "<ul>\n<li>a\n<li>b\n"),
         ("<p>one\n<p>two\n", [("one", "two"), ("two", "one")], "<p>two\n<p>one\n"),
         ("<p>one\n<p>two\n", [("two", "one"), ("one", "two")], "<p>two\n<p>one\n"),
     ],
-    ids=["move", "move-in-an-excerpt", "swap", "swap-upwards"],
+    ids=["move", "move-in-an-excerpt", "move-out-of-a-line", "swap", "swap-upwards"],
 )
 def test_a_twin_that_an_earlier_block_wrote_is_passed_over(marked, blocks, wanted):
     assert patched(marked, *blocks) == wanted

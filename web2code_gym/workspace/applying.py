@@ -213,11 +213,17 @@ class _Draft:
         edit: Edit | None
         if anchor is not None and (edit := first_edit(text, block, anchor)):
             return edit
+        shown = self.shown.get(block.path)
         try:
-            edit = self.only_edit(text, block, self.shown.get(block.path))
+            edit = self.only_edit(text, block, shown)
         except PatchError:
             if not (edit := self.edit_as_seen(block)):
                 raise
+        else:
+            # A twin on a line of its own outranks the quoted text, if that is part of a line.
+            if self.histories[block.path].has_written(edit) and (seen := self.edit_as_seen(block)):
+                was_shown = any(start <= seen.start < end for start, end in shown or [(0, len(text))])
+                edit = seen if was_shown else edit
         if anchor is not None and edit.end < anchor:
             raise PatchError(
                 f"the text to replace is not after {opening(block.anchors[-1])}, which its @@ line names. "

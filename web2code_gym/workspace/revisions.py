@@ -63,6 +63,10 @@ class History:
         self.made.append(this)
         return True
 
+    def has_written(self, edit: Edit) -> bool:
+        """Whether an earlier edit wrote some of the text that this one replaces."""
+        return any(self._near(edit, 0))
+
     def moved(self, edit: Edit) -> Edit | None:
         """An edit of the file as it was seen, at its place now. None if that place has been changed."""
         start, end = edit.start, edit.end
