@@ -12,7 +12,8 @@ from running import MICRO, summary
 from transformers import AutoProcessor
 
 from web2code_gym.models import Endpoint
-from web2code_gym.models.sampling import Sampler, Tokens
+from web2code_gym.models.replies import Tokens
+from web2code_gym.models.sampling import Sampler
 from web2code_gym.training import chat_messages
 from web2code_gym.training.runs.log import Run
 

@@ -7,7 +7,7 @@ import pytest
 from models.small_model import MODEL, serving
 from running import MICRO, command, summary
 
-from web2code_gym.models.sampling import Tokens
+from web2code_gym.models.replies import Tokens
 from web2code_gym.training.runs.log import Run
 
 SMALL = ["--set", "env={excerpt: 200, turns: 1}", "--set", "sampling.max_tokens=5", "--set", "prompt.crop=20"]

@@ -4,8 +4,6 @@ from typing import Literal
 
 from web2code_gym.models.faults import UnfinishedAnswer
 
-__all__ = ["Finish", "UnfinishedAnswer", "read_finish"]
-
 Finish = Literal["stop", "length", "overflow"]
 
 # OpenAI's names, then TGI's, Together's, and Anthropic's as gateways hand them on.

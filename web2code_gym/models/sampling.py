@@ -7,11 +7,9 @@ from typing import Any
 
 from web2code_gym.models.client import Client
 from web2code_gym.models.endpoint import Endpoint
-from web2code_gym.models.faults import Overflow, PassingFault, UnfinishedAnswer, is_overflow
+from web2code_gym.models.faults import Overflow, PassingFault, UnfinishedAnswer
 from web2code_gym.models.messages import Message
-from web2code_gym.models.replies import Answer, Tokens
-
-__all__ = ["Answer", "Sampler", "Tokens", "is_overflow"]
+from web2code_gym.models.replies import Answer
 
 # In the order in which they are given up, if a refusal names none.
 _EXTRAS = "repetition_penalty", "top_k", "return_token_ids", "logprobs", "top_p", "n", "seed"

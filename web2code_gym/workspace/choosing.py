@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from web2code_gym.errors import PatchError
 from web2code_gym.workspace.changes import Block, Change, Snippet, WholeFile
 from web2code_gym.workspace.documents import are_one_page, is_document, keeps_most
-from web2code_gym.workspace.feedback import opening
+from web2code_gym.workspace.feedback import opening, repeat_note
 from web2code_gym.workspace.files import ENTRY
 from web2code_gym.workspace.lines import squeezed
 from web2code_gym.workspace.loading import PAGES, references
@@ -86,7 +86,7 @@ def _without_repeats(changes: list[Change], notes: list[str]) -> list[Change]:
             place += change.anchors
             seen = lines[place, old, new]
             if seen and (change.line is None or seen & {None, change.line}):
-                notes.append(f"The block for {opening(old or new)} was given again, and was applied once.")
+                notes.append(repeat_note(opening(old or new)))
                 continue
             # A block that was undone may be made again.
             lines.pop((place, new, old), None)

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from web2code_gym.errors import PatchError
 from web2code_gym.workspace.changes import Block
 from web2code_gym.workspace.edits import Edit
-from web2code_gym.workspace.feedback import opening
+from web2code_gym.workspace.feedback import opening, repeat_note
 from web2code_gym.workspace.lines import squeezed
 from web2code_gym.workspace.stretches import Stretches
 
@@ -44,7 +44,7 @@ class History:
         quote = opening(" ".join(block.search or block.replace))
         if not block.verbatim and old != new:
             if any(_repeats(text, edit, this, each) for each in self._near(edit, _NEAR)):
-                self.notes.append(f"The block for {quote} was given again, and was applied once.")
+                self.notes.append(repeat_note(quote))
                 return False
             for earlier in self._near(edit, 0):
                 # Only a quote that the earlier block both found and left standing can mean either version.
@@ -53,7 +53,7 @@ class History:
                 if old == earlier.old and this.added and earlier.added and not block.revises:
                     self.notes.append(f"Several blocks add lines at {quote}, and all were applied.")
                 elif (old, new) == (earlier.old, earlier.new):
-                    self.notes.append(f"The block for {quote} was given again, and was applied once.")
+                    self.notes.append(repeat_note(quote))
                     return False
                 elif old == earlier.old or block.revises or _splits_word(text, edit):
                     raise PatchError(

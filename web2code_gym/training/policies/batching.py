@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from web2code_gym.errors import ModelError
-from web2code_gym.models.finish import UnfinishedAnswer
-from web2code_gym.models.sampling import Answer
+from web2code_gym.models.faults import UnfinishedAnswer
+from web2code_gym.models.replies import Answer
 from web2code_gym.training.messages import Chat
 from web2code_gym.training.policies.question import Question
 from web2code_gym.training.rollouts.pool import LONGEST_ABSENCE, RESTART_SECONDS, WorkerAway, WorkerLost

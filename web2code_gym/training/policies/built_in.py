@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from web2code_gym.models.sampling import Answer
+from web2code_gym.models.replies import Answer
 from web2code_gym.training.policies.question import Policy, Question
 from web2code_gym.workspace import Edit, write_patch
 

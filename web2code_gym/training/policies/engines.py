@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from web2code_gym.errors import ModelError
+from web2code_gym.models.faults import is_overflow
 from web2code_gym.models.finish import read_finish
-from web2code_gym.models.sampling import Answer, Tokens, is_overflow
+from web2code_gym.models.replies import Answer, Tokens
 from web2code_gym.training.config import Engine, RunConfig
 from web2code_gym.training.messages import Chat, openai_messages
 from web2code_gym.training.policies.batching import Request

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from web2code_gym.corruption.sources import ENDLESS
 from web2code_gym.extras import require
-from web2code_gym.models.sampling import Answer, Sampler
+from web2code_gym.models.replies import Answer
+from web2code_gym.models.sampling import Sampler
 from web2code_gym.seeding import seeded
 from web2code_gym.training.config import Resources, RunConfig
 from web2code_gym.training.course import Course, open_course

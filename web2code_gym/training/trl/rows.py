@@ -88,7 +88,8 @@ class Rows:
             self._stride = max(0, numbers[0] - self._batch[0]) if self._batch else 0
             self._batch, self._level, self._pictures = list(numbers), self._level_now(), {}
             self._draw_ahead(0, self._level)
-        self._draw_ahead(self._stride, self._level_now() if self._stride else self._level)
+        if self._stride:
+            self._draw_ahead(self._stride, self._level_now())
         rows = list(map(self._row, numbers))
         return {name: [row[name] for row in rows] for name in rows[0]}
 

@@ -9,7 +9,8 @@ from trl.generation.vllm_generation import VLLMGeneration
 from trl.trainer import grpo_trainer
 
 from web2code_gym.errors import ConfigError, ModelError
-from web2code_gym.models.finish import UnfinishedAnswer, read_finish
+from web2code_gym.models.faults import UnfinishedAnswer
+from web2code_gym.models.finish import read_finish
 
 _SIZES_KEPT, _TRIES = 256, 4
 
