@@ -12,7 +12,7 @@ from web2code_gym.seeding import seeded
 __all__ = ["TEST_PROJECTS", "GeneratedProject", "generate_project"]
 
 TEST_PROJECTS = 12
-_STACKS: tuple[Stack, ...] = ("react",)
+_STACKS: tuple[Stack, ...] = ("react", "plain", "react", "vue")
 
 
 class GeneratedProject(NamedTuple):

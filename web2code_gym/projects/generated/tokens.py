@@ -42,7 +42,8 @@ def draw_tokens(rng: Random) -> Tokens:
 
 
 def _draw_colours(rng: Random) -> dict[str, str]:
-    hue, chroma, dark = rng.randrange(360), rng.uniform(0.1, 0.18), rng.random() < 0.2
+    # From teal round to red, since a green or amber brand would look like a status.
+    hue, chroma, dark = rng.randrange(190, 395) % 360, rng.uniform(0.1, 0.18), rng.random() < 0.2
     colours = {name: oklch(night if dark else day, tint, hue) for name, (day, night, tint) in _GREYS.items()}
     strong, soft = (rng.uniform(0.74, 0.8), 0.32) if dark else (rng.uniform(0.45, 0.53), 0.94)
     hues = {"brand": hue, "good": rng.randint(140, 165), "warn": rng.randint(55, 80)}

@@ -31,12 +31,12 @@ def list_views(rng: Random, plan: Plan) -> tuple[View, ...]:
 
 def _interactions(rng: Random, plan: Plan) -> dict[str, list[tuple[Step, ...]]]:
     words = plan.words
-    submit = Step("click", words["submit"])
+    submit, question = Step("click", words["submit"]), Step("click", rng.choice(words["questions"])[0])
     return {
         "catalog": [(Step("type", words["search"], rng.choice(plan.items).name.split()[0]),)],
         "table": [(Step("click", f"Sort by {words['price'].lower()}"),) * rng.randint(1, 2)],
         "form": [(submit,), (Step("type", words["email"], "sam@example.com"), submit)],
         "tabs": [(Step("click", rng.choice(words["panels"][1:])[0]),)],
-        "faq": [(Step("click", rng.choice(words["questions"])[0]),) * rng.randint(1, 2)],
-        "counter": [(Step("click", "Add one"), Step("click", rng.choice(["Add one", "Remove one"])))],
+        "faq": [(question,), (question, question)],
+        "counter": [rng.choice([(Step("click", "Add one"),) * 2, (Step("click", "Remove one"),)])],
     }
