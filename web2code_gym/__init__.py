@@ -37,6 +37,7 @@ __all__ = [
 register_env("MTWeb2Code-micro-v0", "web2code_gym.envs.repair.core:MicroCore")
 register_env("MTWeb2Code-macro-v0", "web2code_gym.envs.repair.core:MacroCore")
 register_env("Web2Code-page-v0", "web2code_gym.envs.page.core:PageCore")
+register_env("Web2Code-debug-v0", "web2code_gym.envs.debug.core:DebugCore")
 for _level in 1, 2, 3:
     _core = f"web2code_gym.envs.sites.core:Level{_level}Core"
     register_env(f"Vision2Web-L{_level}-v0", _core, "web2code_gym.envs.sites.wrapper:make")

@@ -13,6 +13,10 @@ class PageError(Web2CodeError):
     """A page can't be used: it is past a limit, hangs the browser, or offers no task."""
 
 
+class BuildError(Web2CodeError):
+    """A project's source does not build. The message is written for the policy that changed it."""
+
+
 class BrowserError(Web2CodeError):
     """Chromium is missing, or kept failing on a page that is not to blame. Never turned into a score."""
 

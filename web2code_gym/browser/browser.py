@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
 from web2code_gym.browser import cache, pixel_budget
+from web2code_gym.browser.app import AppTab
 from web2code_gym.browser.behaviour import Behaviour, read_behaviour
 from web2code_gym.browser.devtools import BrowserFailure, PageFailure
 from web2code_gym.browser.launch import Chromium
@@ -26,6 +27,7 @@ _TRIES = 7
 # Bounds what a long-lived renderer can pile up in its caches.
 _CALLS_PER_BROWSER = 1000
 SITES_PER_TAB = 12
+_VIEWS_PER_TAB = 25
 _PLAINEST_PAGE = Workspace.of_page("<!DOCTYPE html><p>Text")
 _START_TAG = re.compile(rb"<[A-Za-z]")
 _NOT_MARKUP = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style|textarea)[\s>].*?(?:</\1|\Z)", re.I | re.S)
@@ -57,6 +59,7 @@ class Browser:
         self._owner = os.getpid()
         self._lock = threading.Lock()
         self._running: tuple[Chromium, Tab] | None = None
+        self._app_tab: AppTab | None = None
         self._calls = 0
         self._open_assets: str | None = None
         self._just_rendered: tuple[Tab, str] | None = None
@@ -165,6 +168,19 @@ class Browser:
 
         return self._run(in_new_tab)
 
+    def use(self, job: Callable[[AppTab], T], steps: int = 0) -> T:
+        """Hands `job` the tab for apps, which is kept from one call to the next."""
+
+        def in_app_tab(chromium: Chromium, _: Tab) -> T:
+            chromium.connection.deadline += self._seconds + steps
+            if self._app_tab and self._app_tab.views >= _VIEWS_PER_TAB:
+                self._app_tab.close()
+                self._app_tab = None
+            self._app_tab = self._app_tab or AppTab(chromium)
+            return job(self._app_tab)
+
+        return self._run(in_app_tab)
+
     def about(self) -> Chromium:
         return self._run(lambda chromium, _: chromium)
 
@@ -232,7 +248,7 @@ class Browser:
     def _stop(self) -> None:
         if self._running:
             self._running[0].connection.close()
-        self._running, self._open_assets, self._calls = None, None, 0
+        self._running, self._app_tab, self._open_assets, self._calls = None, None, None, 0
 
     def _own_lock(self) -> threading.Lock:
         if self._owner != os.getpid():

@@ -92,8 +92,11 @@ class Connection:
         self._answers[number] = None
         return number
 
+    def is_answered(self, number: int) -> bool:
+        return self._answers[number] is not None
+
     def result(self, number: int) -> Json:
-        self.wait_until(lambda: self._answers[number] is not None)
+        self.wait_until(lambda: self.is_answered(number))
         answer = self._answers.pop(number) or {}
         if "error" in answer:
             raise CommandRefused(f"could not be rendered ({answer['error']['message']})")

@@ -21,8 +21,6 @@ from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport
 
 _SETTLE = files(__package__).joinpath("settle.js").read_text(encoding="utf-8")
 _CLOCK = files(__package__).joinpath("clock.js").read_text(encoding="utf-8")
-_SCRIPT_MILLISECONDS = 5000
-_SCRIPT_SLICE_MILLISECONDS = 250
 _NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 _TYPE_OF_UNKNOWN_FILES = {"Stylesheet": "text/css", "Script": "text/javascript"}
 _REWRITES_BETWEEN_SWEEPS = 8
@@ -54,6 +52,9 @@ _PNG = {"format": "png", "optimizeForSpeed": True}
 
 
 class Tab:
+    _load_milliseconds, _slice_milliseconds = 5000, 250
+    _caching = "max-age=31536000, immutable"
+
     def __init__(self, chromium: Chromium, *, scripts: bool, viewport: Viewport = DEFAULT_VIEWPORT) -> None:
         self._connection = connection = chromium.connection
         self._frame_control = chromium.frame_control
@@ -112,7 +113,7 @@ class Tab:
         # A world of our own, where the page's names and scripts can't shadow the DOM's.
         self._world = self._call("Page.createIsolatedWorld", frameId=self._frame)["executionContextId"]
         if self._scripts:
-            self.play(_SCRIPT_MILLISECONDS)
+            self.play(self._load_milliseconds)
 
     def rewrite(self, html: str) -> None:
         """Replaces the open document's content, which keeps its files loaded."""
@@ -127,14 +128,14 @@ class Tab:
 
     def play(self, milliseconds: int, *, scrolling: bool = False) -> None:
         """Moves the clock of clock.js on. While `scrolling`, slow timers are held."""
-        for _ in range(math.ceil(milliseconds / _SCRIPT_SLICE_MILLISECONDS)):
+        for _ in range(math.ceil(milliseconds / self._slice_milliseconds)):
             self._connection.wait_until(lambda: not self._loading)
             self.evaluate(_SETTLE, MAX_ELEMENTS, True)
             if self._frame_control:
                 self._run_frame()
             else:
                 self.evaluate(_NEXT_FRAME)
-            self._evaluate(f"__advanceClock({_SCRIPT_SLICE_MILLISECONDS}, {int(scrolling)})")
+            self._evaluate(f"__advanceClock({self._slice_milliseconds}, {int(scrolling)})")
 
     def allow(self, seconds: float) -> None:
         """Gives the page longer, for work that grows with its size or is not its own."""
@@ -285,7 +286,7 @@ class Tab:
                 media_type = _TYPE_OF_UNKNOWN_FILES.get(event["resourceType"], media_type)
         headers = {
             "Content-Type": media_type + (f"; charset={charset}" if (charset := resource.charset) else ""),
-            "Cache-Control": "max-age=31536000, immutable",
+            "Cache-Control": self._caching,
             "Content-Security-Policy": policy,
             "Access-Control-Allow-Origin": "*",
             **({"Location": resource.moved_to} if resource.moved_to else {}),

@@ -1,7 +1,8 @@
 import math
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
 import typer
 from pydantic import SecretStr, ValidationError
@@ -26,7 +27,7 @@ def build(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="Pages' files, folders to search for them, or URLs. For --kind page, also screenshots.",
+            help="Pages' files, folders to search for them, or URLs. For --kind page, also screenshots. For --kind debug, a project's folder.",
         ),
     ],
     out: Annotated[Path, typer.Option(help="A new or empty folder for the task set.")],
@@ -43,11 +44,18 @@ def build(
         ),
     ] = None,
     kind: Annotated[
-        SetKind, typer.Option(help="Small defects, missing regions, or the whole page to write.")
+        Literal[SetKind, "debug"],
+        typer.Option(help="Small defects, missing regions, the whole page to write, or bugs in a project."),
     ] = "micro",
     turns: Annotated[int, typer.Option(min=1, max=MAX_TURNS, help="Turns in a task.")] = DEFAULT_TURNS,
     per_page: Annotated[int, typer.Option(min=1, help="Tasks from each page.")] = 1,
-    difficulty: Annotated[str, typer.Option(help="easy, medium, hard, or 0 to 1.")] = "medium",
+    count: Annotated[
+        int | None, typer.Option(min=1, help="Tasks from a project, for --kind debug.", show_default="100")
+    ] = None,
+    difficulty: Annotated[
+        str,
+        typer.Option(help="easy, medium, hard, or 0 to 1. For --kind debug, one or more names: easy,hard."),
+    ] = "medium",
     test_share: Annotated[float, typer.Option(min=0, max=1, help="Share of pages for split='test'.")] = 0.0,
     seed: int = 0,
     curate: Annotated[bool, typer.Option(help="Drop near-duplicate, empty and unstyled pages.")] = True,
@@ -65,7 +73,21 @@ def build(
     workers: Annotated[int, typer.Option(min=0, help="Ray actors with a browser each. 0 needs no Ray.")] = 0,
     address: Annotated[str | None, typer.Option(help="A Ray cluster to run the workers on.")] = None,
 ) -> None:
-    """Turn your own pages into a task set."""
+    """Turn your own pages, or a project, into a task set."""
+    if math.isnan(test_share):
+        raise typer.BadParameter("It must be a number from 0 to 1.", param_hint="--test-share")
+    viewports = parsed_viewports(viewport)
+    if kind == "debug":
+        unused = turns != DEFAULT_TURNS, per_page != 1, judge, base_url, min_quality, workers, address
+        if len(pages) > 1 or any(unused):
+            raise typer.BadParameter(
+                "It takes one folder, with --count, --difficulty, --route, --viewport, --test-share and --seed.",
+                param_hint="--kind debug",
+            )
+        _build_project(Path(pages[0]), out, count, difficulty, route or (), viewports, test_share, seed)
+        return
+    if count:
+        raise typer.BadParameter("It is for --kind debug. Pages take --per-page.", param_hint="--count")
     curation = _curation(curate, judge, base_url, min_quality)
     try:
         recipe = CorruptionConfig(
@@ -78,9 +100,6 @@ def build(
             "A page is one task without defects, so it takes no --turns, --per-page or --difficulty.",
             param_hint="--kind",
         )
-    if math.isnan(test_share):
-        raise typer.BadParameter("It must be a number from 0 to 1.", param_hint="--test-share")
-    viewports = parsed_viewports(viewport)
     if address and not workers:
         raise typer.BadParameter("Say how many workers to run on the cluster.", param_hint="--workers")
     plan = Plan(recipe, per_page, test_share, seed, curation, viewports, whole_pages=kind == "page")
@@ -109,6 +128,38 @@ def build(
         f"Wrote {_counted(built.tasks, 'task')} from {_counted(built.pages, 'page')}"
         f" ({built.test_pages} for test) to {typer.format_filename(out)}; skipped {built.skipped}."
         f" Contact sheets are in {typer.format_filename(out / REVIEW)}."
+    )
+
+
+def _build_project(
+    folder: Path,
+    out: Path,
+    count: int | None,
+    difficulty: str,
+    routes: Sequence[str],
+    viewports: Sequence[Viewport],
+    test_share: float,
+    seed: int,
+) -> None:
+    # Imported here so that `--help` and `doctor` don't wait for Numba.
+    from web2code_gym.envs.debug.task import Level
+    from web2code_gym.tools.projects.building import DEFAULT_COUNT, ProjectPlan, build_project_tasks
+
+    names = difficulty.lower().replace(",", " ").split()
+    if not names or set(names) - set(get_args(Level)):
+        raise typer.BadParameter(
+            "It must be easy, medium, hard or a list of them.", param_hint="--difficulty"
+        )
+    levels = [each for each in get_args(Level) if each in names]
+    routes = ["/" + each.lstrip("/") for each in routes]
+    plan, terminal = (
+        ProjectPlan(count or DEFAULT_COUNT, levels, routes, viewports, test_share, seed),
+        console(),
+    )
+    built = build_project_tasks(folder, out, plan, terminal.print)
+    terminal.print(
+        f"Wrote {_counted(len(built.tasks), 'task')} on {_counted(len(built.survey), 'view')} to"
+        f" {typer.format_filename(out)}. Pictures of the bugs are in {typer.format_filename(out / REVIEW)}."
     )
 
 

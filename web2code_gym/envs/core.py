@@ -169,6 +169,8 @@ class EnvCore(ABC, Generic[State]):
     prompt_defaults: ClassVar[Options] = {}
     sampling_defaults: ClassVar[Options] = {}
     """Keys of a config's `prompt` and `sampling` whose usual values don't suit the environment."""
+    history: ClassVar[str] = "none"
+    """The usual `prompt.history`, where a config has that key."""
     reset_options: ClassVar[tuple[str, ...]] = ()
     """Beside `task`."""
     metrics: ClassVar[Metrics] = Metrics()

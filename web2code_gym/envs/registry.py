@@ -87,7 +87,7 @@ def with_defaults(given: Any, *, sampling: bool = False) -> Any:
         return given
     core, filled = find_core(name), dict(given)
     for key, defaults in {
-        "prompt": core.prompt_defaults,
+        "prompt": {**core.prompt_defaults, **({"history": core.history} if sampling else {})},
         "sampling": sampling and core.sampling_defaults,
     }.items():
         if defaults and isinstance(section := given.get(key) or {}, Mapping):

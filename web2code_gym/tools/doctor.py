@@ -14,12 +14,14 @@ from web2code_gym.browser.libraries.install import install
 from web2code_gym.browser.locate import SETTING, download_command, find_chromium
 from web2code_gym.errors import BrowserError, LibraryError, PageError
 from web2code_gym.pages.generator.theme import FONT_PACKAGES
+from web2code_gym.projects import packages
 from web2code_gym.sandbox import bubblewrap
 from web2code_gym.workspace import Workspace
 
 Command = list[str]
 
 _CHROMIUM_PACKAGE = "chromium-headless-shell"
+_NODE_PACKAGES = ["nodejs", "npm"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Check:
 
 
 def run_checks() -> list[Check]:
-    return [_check_fonts(), _check_chromium(), _check_sandbox(), _check_libraries(), _check_ocr()]
+    return [_check_fonts(), _check_chromium(), _check_sandbox(), _check_libraries(), _check_node(), _check_ocr()]
 
 
 def fix() -> None:
@@ -44,6 +46,10 @@ def fix() -> None:
         _run(_apt_install(list(bubblewrap.PACKAGES)))
     if not store.intact():
         _install_libraries()
+    if not shutil.which("node"):
+        _run(_apt_install(_NODE_PACKAGES))
+    if not _check_node().ok:
+        _install_build_tools()
     if os.environ.get(SETTING) or _check_chromium().ok:
         return
     for commands in (_apt_install([_CHROMIUM_PACKAGE]), [download_command()], [_libraries_command()]):
@@ -81,7 +87,7 @@ def _check_sandbox() -> Check:
     if not (obstacle := bubblewrap.obstacle()):
         return Check("Sandbox", True, "bubblewrap can isolate a site's programs")
     remedy = "" if _has_sandbox_programs() else _spell(_apt_install(list(bubblewrap.PACKAGES)))
-    detail = f"{obstacle}; only Vision2Web's start.sh and SHELL need it"
+    detail = f"{obstacle}; only projects and Vision2Web's start.sh and SHELL need it"
     return Check("Sandbox", False, detail, remedy or "see docs/sandbox.md", needed=False)
 
 
@@ -90,6 +96,27 @@ def _check_libraries() -> Check:
         return Check("Libraries", True, f"Tailwind, Bootstrap and the others are in {store.location()}")
     detail = f"{store.location()} is missing or damaged; only pages that load libraries from CDNs need it"
     return Check("Libraries", False, detail, "web2code doctor --fix", needed=False)
+
+
+def _check_node() -> Check:
+    try:
+        node = packages.find_node()
+    except LibraryError:
+        detail = f"no Node {packages.OLDEST_NODE} or later, with npm; only Web2Code-debug-v0 needs it"
+        remedy = "" if shutil.which("node") else _spell(_apt_install(_NODE_PACKAGES))
+        return Check("Node", False, detail, remedy or "install a current Node", needed=False)
+    if not (folder := packages.location(packages.own_files())).exists():
+        detail = "the build tools are not installed; only Web2Code-debug-v0 needs them"
+        return Check("Node", False, detail, "web2code doctor --fix", needed=False)
+    return Check("Node", True, f"{node}, with the build tools in {folder}")
+
+
+def _install_build_tools() -> None:
+    print("Installing the tools that build projects.", file=sys.stderr, flush=True)
+    try:
+        packages.installed(packages.own_files())
+    except LibraryError as error:
+        print(error, file=sys.stderr)
 
 
 def _check_ocr() -> Check:
@@ -130,11 +157,11 @@ def _libraries_command() -> Command:
     return [sys.executable, "-m", "playwright", "install-deps", "chromium"]
 
 
-def _apt_install(packages: list[str]) -> list[Command]:
+def _apt_install(names: list[str]) -> list[Command]:
     if not shutil.which("apt-get"):
         return []
     apt = ["apt-get", "-qq"] if os.geteuid() == 0 else ["sudo", "apt-get", "-qq"]
-    return [[*apt, "update"], [*apt, "install", "-y", "--no-install-recommends", *packages]]
+    return [[*apt, "update"], [*apt, "install", "-y", "--no-install-recommends", *names]]
 
 
 def _spell(commands: list[Command]) -> str:

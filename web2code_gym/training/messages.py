@@ -24,7 +24,7 @@ def chat_messages(
     """
     env_id = prompting.pop("env_id", None)
     core = find_core(env_id) if env_id else _core_of(observation)
-    style = validated(ChatStyle, {**core.prompt_defaults, **prompting})
+    style = validated(ChatStyle, {**core.prompt_defaults, "history": core.history, **prompting})
     chat: Chat = ()
     for seen, answer in earlier if style.history != "none" else ():
         chat = remembered((*chat, core.prompt(seen, style)), answer, style)

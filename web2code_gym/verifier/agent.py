@@ -11,7 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from web2code_gym.browser import Pixels
 from web2code_gym.browser.live import User
-from web2code_gym.browser.live.user import KEYS, Mark
+from web2code_gym.browser.live.input import KEYS
+from web2code_gym.browser.live.user import Mark
 from web2code_gym.models import Endpoint, UnusableAnswer, ask
 from web2code_gym.models.asking import read_choice
 from web2code_gym.models.messages import Prompt

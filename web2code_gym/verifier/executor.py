@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from web2code_gym.browser.live import Query, User
-from web2code_gym.browser.live.user import Control
+from web2code_gym.browser.live.input import Control
 from web2code_gym.browser.live.window import PATIENCE
 from web2code_gym.verifier.step_parser import Check, Step
 from web2code_gym.verifier.uploads import file_content, file_name, shows_picture

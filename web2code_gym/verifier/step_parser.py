@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar
 
 from web2code_gym.browser.live import Query
-from web2code_gym.browser.live.user import KEYS
+from web2code_gym.browser.live.input import KEYS
 
 T = TypeVar("T")
 Verb = Literal[

@@ -29,7 +29,7 @@ def write_patch(text: str, edits: Sequence[Edit], shown: Spans = ()) -> str:
     """
     wanted = apply_edits(text, edits)
     page = Workspace.of_page(text)
-    pairs = list(_search_replace_pairs(text, edits, shown))
+    pairs = list(search_replace_pairs(text, edits, shown))
     patch = "\n".join(format_block(*pair) for pair in pairs).replace("\r\n", "\n")
     with suppress(PatchError):
         if apply_patch(page, patch, shown).html == wanted:
@@ -43,7 +43,7 @@ def write_patch(text: str, edits: Sequence[Edit], shown: Spans = ()) -> str:
     return patch
 
 
-def _search_replace_pairs(text: str, edits: Sequence[Edit], shown: Spans) -> Iterator[tuple[str, str]]:
+def search_replace_pairs(text: str, edits: Sequence[Edit], shown: Spans) -> Iterator[tuple[str, str]]:
     """Each SEARCH text has one place in the text as the blocks before it leave it."""
     changing = (edit for edit in in_order(edits) if text[edit.start : edit.end] != edit.text)
     pending = deque(_trimmed(text, edit) for edit in changing) or deque([Edit(0, 0, "")])

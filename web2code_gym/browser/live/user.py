@@ -8,26 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from web2code_gym.browser.devtools import CommandRefused
+from web2code_gym.browser.live.input import Control, Input
 from web2code_gym.browser.live.window import ORIGIN, Window
 from web2code_gym.browser.snapshot import Box
 
-_KEYS = {
-    "Enter": 13,
-    "Escape": 27,
-    "Tab": 9,
-    "Backspace": 8,
-    "Delete": 46,
-    "Space": 32,
-    "PageUp": 33,
-    "PageDown": 34,
-    "End": 35,
-    "Home": 36,
-    "ArrowLeft": 37,
-    "ArrowUp": 38,
-    "ArrowRight": 39,
-    "ArrowDown": 40,
-}
-KEYS = tuple(_KEYS)
 _MOST_SIGHTINGS = 12
 # Legible text changes pixels by this much, and at least this many for each pixel of its length.
 _CONTRAST, _INK = 32, 0.6
@@ -46,23 +30,15 @@ class Query(NamedTuple):
     """None of those that `remember` was last asked about."""
 
 
-class Control(NamedTuple):
-    x: float
-    y: float
-    role: str
-    checked: bool | None
-    value: str
-    picks: bool
-    """Its value is chosen in a native picker."""
-
-
 class Mark(NamedTuple):
     role: str
     name: str
     box: Box
 
 
-class User:
+class User(Input):
+    window: Window
+
     def __init__(self, window: Window, folder: Path) -> None:
         """Files to upload are put in `folder`."""
         self.window, self._folder = window, folder
@@ -110,30 +86,11 @@ class User:
         found = self.window.ask("locateMark", index)
         return Control(**found) if found else None
 
-    def hover(self, control: Control) -> None:
-        self._mouse("mouseMoved", control)
-        self.window.rest()
-
-    def click(self, control: Control, times: int = 1) -> None:
-        self._click(control, times)
-        self.window.rest()
-
     def fill(self, control: Control | None, text: str) -> None:
-        """Replaces what is in a field that was just found, or else in the one with the focus."""
         if control and control.picks:
             self.pick(text)
-            return
-        if control:
-            self._click(control)
-        self._key("a", 65, modifiers=2, commands=["selectAll"])
-        if text[:-1]:
-            self.window.call("Input.insertText", text=text[:-1])
-        # The last letter is a key, for pages that listen to keys.
-        if text:
-            self._key(text[-1], ord(text[-1].upper()[0]) * text[-1].isalnum(), text=text[-1])
         else:
-            self._key("Backspace", _KEYS["Backspace"])
-        self.window.rest()
+            super().fill(control, text)
 
     def pick(self, value: str) -> bool:
         """In the control that was just found."""
@@ -152,10 +109,6 @@ class User:
             self.window.call("DOM.setFileInputFiles", files=[str(file)], backendNodeId=self.window.file_field)
         self.window.rest()
         return True
-
-    def press(self, key: str) -> None:
-        self._key(" " if key == "Space" else key, _KEYS[key], text={"Enter": "\r", "Space": " "}.get(key, ""))
-        self.window.rest()
 
     def scroll(self, screens: float) -> None:
         width, height = self.window.viewport
@@ -193,17 +146,3 @@ class User:
             ground = np.median(shown, axis=(0, 1))
         ink = np.count_nonzero(np.abs(shown - ground).max(axis=2) > _CONTRAST)
         return bool(ink >= _INK * frame["length"])
-
-    def _click(self, control: Control, times: int = 1) -> None:
-        self._mouse("mouseMoved", control)
-        for count in range(1, times + 1):
-            for kind in "mousePressed", "mouseReleased":
-                self._mouse(kind, control, button="left", clickCount=count)
-
-    def _mouse(self, kind: str, control: Control, **more: object) -> None:
-        self.window.call("Input.dispatchMouseEvent", type=kind, x=control.x, y=control.y, **more)
-
-    def _key(self, key: str, number: int, **more: object) -> None:
-        pressed = {"key": key, "code": key if key in _KEYS else "", "windowsVirtualKeyCode": number}
-        self.window.call("Input.dispatchKeyEvent", type="keyDown", **pressed, **more)
-        self.window.call("Input.dispatchKeyEvent", type="keyUp", **pressed)

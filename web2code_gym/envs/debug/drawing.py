@@ -1,0 +1,186 @@
+"""Tries slips on the running app, and keeps those that show."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from random import Random
+
+import numpy as np
+
+from web2code_gym.browser.views import View
+from web2code_gym.corruption.bugs import slips_in
+from web2code_gym.corruption.bugs.slip import FAMILY_OF, OPERATORS, Family, Slip, SourceFile
+from web2code_gym.envs.debug.rendering import Render, Renderer
+from web2code_gym.envs.debug.showing import Symptom, can_be_paid, symptom_of
+from web2code_gym.envs.debug.survey import Marks, Visit
+from web2code_gym.envs.debug.task import Bug, Changes, DebugTask, Level, with_bugs
+from web2code_gym.errors import BuildError, PageError
+from web2code_gym.projects.project import Project
+from web2code_gym.workspace import apply_edits
+
+BUGS_IN_A_TASK: dict[Level, int] = {"easy": 1, "medium": 1, "hard": 3}
+_FAMILIES: dict[Level, tuple[Family, ...]] = {
+    "easy": ("look", "content"),
+    "medium": tuple(OPERATORS),
+    "hard": ("far", "layout", "width", "behaviour"),
+}
+# In units of weighted error. A short label that is gone has about 0.7, and one that has moved by 8 px 0.02.
+_LEAST_SIZE: dict[Level, float] = {"easy": 0.15, "medium": 0.04, "hard": 0.02}
+_SUBTLE = 0.5
+_MOST_LOST = 0.5
+_LEAST_PIXELS, _LEAST_LEVELS = 40, 12
+_OTHER_VIEWS_TRIED = 2
+_MOST_MISSES = 150
+
+
+class BugFinder:
+    def __init__(
+        self,
+        renderer: Renderer,
+        project: Project,
+        files: Sequence[SourceFile],
+        visits: Sequence[Visit],
+        rng: Random,
+    ) -> None:
+        self._renderer, self._project, self._visits, self._rng = renderer, project, visits, rng
+        self._files_used = [{each.rpartition(":")[0] for each in visit.used.anchors} for visit in visits]
+        self._drawing = set[str]().union(*self._files_used)
+        self._slips: dict[str, list[tuple[Slip, list[Visit]]]] = defaultdict(list)
+        for slip in slips_in(files, rng):
+            if places := self._places(slip):
+                only_open = places[0].view.steps and FAMILY_OF[slip.operator] in ("look", "content")
+                slip = slip._replace(operator="when_open") if only_open else slip
+                self._slips[slip.operator].append((slip, places))
+        for each in self._slips.values():
+            rng.shuffle(each)
+        self._taken: set[tuple[str, int]] = set()
+        self._tried, self._kept = Counter[str](), Counter[str]()
+
+    def tasks(self, level: Level, operators: Collection[str] = ()) -> Iterator[DebugTask]:
+        """No two share a line of source. It ends when the project has no more to give."""
+        wanted = operators or [name for family in _FAMILIES[level] for name in OPERATORS[family]]
+        bugs: list[Bug] = []
+        misses = 0
+        while misses < _MOST_MISSES and (operator := self._next_operator(wanted)):
+            slip, places = self._slips[operator].pop()
+            if (line := self._line(slip)) in self._taken or any(self._overlap(slip, each) for each in bugs):
+                continue
+            self._tried[operator] += 1
+            misses += 1
+            with suppress(BuildError, PageError):
+                if (bug := self._tried_out(slip, places, level)) and self._all_show([*bugs, bug]):
+                    bugs, misses = [*bugs, bug], 0
+                    self._taken.add(line)
+                    self._kept[operator] += 1
+            if len(bugs) == BUGS_IN_A_TASK[level]:
+                yield DebugTask(level=level, bugs=tuple(bugs))
+                bugs = []
+
+    def _next_operator(self, wanted: Collection[str]) -> str | None:
+        """Families take turns, and so do a family's operators. One that keeps failing waits longer."""
+
+        def turns(names: Sequence[str]) -> float:
+            return sum(self._kept[each] + 0.4 * (self._tried[each] - self._kept[each]) for each in names)
+
+        left = [each for each in wanted if self._slips[each]]
+        self._rng.shuffle(left)
+        families = list(dict.fromkeys(sorted(FAMILY_OF[each] for each in left)))
+        self._rng.shuffle(families)
+        family = min(families, key=lambda each: turns(OPERATORS[each]), default=None)
+        return min(
+            (each for each in left if FAMILY_OF[each] == family), key=lambda each: turns([each]), default=None
+        )
+
+    def _places(self, slip: Slip) -> list[Visit]:
+        """The visits in which it may show."""
+
+        def uses(marks: Marks, visit: Visit, files: set[str]) -> bool:
+            if slip.variable:
+                return slip.variable in visit.variables and not visit.view.steps
+            if slip.selector or slip.anchor:
+                return slip.selector in marks.selectors or slip.anchor in marks.anchors
+            return not visit.view.steps and (slip.path in files or slip.path not in self._drawing)
+
+        visits = zip(self._visits, self._files_used, strict=True)
+        found = [visit for visit, files in visits if uses(visit.new, visit, files)]
+        loaded, used = ([each for each in found if bool(each.view.steps) == steps] for steps in (False, True))
+        if slip.operator in ("hover", "focus"):
+            actions = ("hover",) if slip.operator == "hover" else ("click", "type")
+            return [each for each in used if each.view.steps[-1].action in actions]
+        if slip.operator in ("handler", "logic"):
+            acted = [each for each in used if each.view.steps[-1].action != "hover"]
+            return acted or loaded * (slip.operator == "logic" and bool(slip.anchor))
+        return (used or loaded) if slip.operator == "stacking" else (loaded or used)
+
+    def _tried_out(self, slip: Slip, places: list[Visit], level: Level) -> Bug | None:
+        changes = {slip.path: apply_edits(self._project.sources[slip.path], [slip.edit]).encode()}
+        views = [each.view for each in self._rng.sample(places, len(places))]
+        views.sort(key=lambda view: len(view.steps))
+        first = views[0]
+        # Whether it depends on the width, only another width can tell.
+        resized = [each for each in views if each.route == first.route and each.viewport != first.viewport][
+            :1
+        ]
+        may_hide = FAMILY_OF[slip.operator] in ("width", "layout", "behaviour")
+        tries = [first, *(resized or views[1:2]) * may_hide]
+        shown = next(
+            ((view, found) for view in tries if (found := self._symptom(changes, view, level))), None
+        )
+        if not shown:
+            return None
+        view, symptom = shown
+        if level == "hard" and symptom.size > _SUBTLE and not view.steps and slip.operator != "breakpoint":
+            return None
+        again = self._renderer.fresh(self._project, changes, view)
+        if not again.snapshot.looks_like(self._renderer.render(self._project, changes, view).snapshot):
+            return None
+        elsewhere = [each for each in views if each.route != view.route][:1]
+        others = [each for each in dict.fromkeys([*elsewhere, *resized, *views[1:]]) if each != view]
+        also = [each for each in others[:_OTHER_VIEWS_TRIED] if self._symptom(changes, each, "hard")]
+        return Bug(
+            operator=slip.operator, path=slip.path, edit=slip.edit, views=(view, *also), box=symptom.box
+        )
+
+    def _symptom(
+        self, changes: Changes, view: View, level: Level, without: Changes | None = None
+    ) -> Symptom | None:
+        """None unless a person could see it, and the reward pays its repair in full."""
+        sound, mended, buggy = (
+            self._renderer.render(self._project, each, view) for each in ({}, without or {}, changes)
+        )
+        if buggy.missed or not _differ_visibly(buggy, mended):
+            return None
+        symptom = symptom_of(sound.scene, buggy.scene, mended.scene)
+        fits = symptom.size >= _LEAST_SIZE[level] and symptom.lost <= _MOST_LOST
+        return symptom if fits and can_be_paid(sound.scene, buggy.scene, symptom) else None
+
+    def _all_show(self, bugs: list[Bug]) -> bool:
+        """One bug can hide another."""
+        if len(bugs) == 1:
+            return True
+        if len({each.views[0] for each in bugs}) < len(bugs):
+            return False
+        changes = with_bugs(self._project, bugs)
+        return all(
+            self._symptom(
+                changes, view, "hard", with_bugs(self._project, (each for each in bugs if each != bug))
+            )
+            for bug in bugs
+            for view in bug.views
+        )
+
+    def _line(self, slip: Slip) -> tuple[str, int]:
+        return slip.path, self._project.sources[slip.path].count("\n", 0, slip.edit.end)
+
+    @staticmethod
+    def _overlap(slip: Slip, bug: Bug) -> bool:
+        return slip.path == bug.path and slip.edit.start <= bug.edit.end and bug.edit.start <= slip.edit.end
+
+
+def _differ_visibly(one: Render, other: Render) -> bool:
+    if one.snapshot.looks_like(other.snapshot):
+        return False
+    both = one.snapshot.page.overlap(other.snapshot.page)
+    first, second = (each.snapshot.crop(both) for each in (one, other))
+    apart = np.maximum(first, second) - np.minimum(first, second) >= _LEAST_LEVELS
+    return bool(np.count_nonzero(apart[..., 0] | apart[..., 1] | apart[..., 2]) >= _LEAST_PIXELS)

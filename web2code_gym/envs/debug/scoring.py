@@ -1,0 +1,164 @@
+"""The strict reward, over the views in which a task's bugs show and a sample of the others."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from web2code_gym.browser import Box
+from web2code_gym.browser.views import View
+from web2code_gym.corruption.bugs.slip import FAMILY_OF
+from web2code_gym.envs.debug.rendering import Render, Renderer
+from web2code_gym.envs.debug.sampling import sampled_views
+from web2code_gym.envs.debug.showing import symptom_of, turn_of
+from web2code_gym.envs.debug.task import Bug, Changes, Covered, DebugTask, with_bugs
+from web2code_gym.errors import PageError
+from web2code_gym.projects.project import Project
+from web2code_gym.rewards.guarded.turn import GuardedScore
+from web2code_gym.rewards.strict.comparison import TriedPage
+from web2code_gym.rewards.strict.faults import Fault, find_faults, untried
+
+Cost = dict[str, Any]
+MENDED = 0.999
+_MOST_LISTED = 20
+
+
+class Scorer:
+    """For one answer to one task."""
+
+    def __init__(
+        self,
+        renderer: Renderer,
+        project: Project,
+        survey: Sequence[Covered],
+        task: DebugTask,
+        answer: Changes,
+    ) -> None:
+        self._renderer, self._project, self._survey, self._bugs = renderer, project, survey, task.bugs
+        self._start, self._answer = with_bugs(project, task.bugs), answer
+        self._scores: dict[tuple[Bug | None, View], GuardedScore] = {}
+
+    def mends_the_reports(self) -> bool:
+        """A quick test, before the whole score is worth asking for."""
+        return not self._answer or all(self._share(bug, bug.views[0]) >= MENDED for bug in self._bugs)
+
+    def info(self) -> dict[str, Any]:
+        views = self.views()
+        shares = {bug: float(np.mean([self._share(bug, view) for view in bug.views])) for bug in self._bugs}
+        progress = round(sum(shares.values()) / len(shares), 9)
+        damages = _worst_of_each([each for view in views for each in self._damages(view)])
+        faults = _worst_of_each([each for view in views for each in self._faults(view, shares)])
+        damage, flaws = (round(sum((each["cost"] for each in costs), 0.0), 9) for costs in (damages, faults))
+        defects = [
+            {
+                "operator": bug.operator,
+                "dimension": FAMILY_OF.get(bug.operator, "other"),
+                "mended": share,
+                "box": list(bug.box),
+                "views": {str(view): self._share(bug, view) for view in bug.views},
+            }
+            for bug, share in shares.items()
+        ]
+        strict = max(-1.0, progress - damage - flaws)
+        return {
+            "score": max(0.0, strict),
+            "strict": strict,
+            "guarded": max(-1.0, progress - damage),
+            "progress": progress,
+            "damage": damage,
+            "defects": defects,
+            "damages": _listed(damages),
+            "faults": _listed(faults),
+            "views": list(map(str, views)),
+        }
+
+    def views(self) -> list[View]:
+        """Those on the way count too, or a menu that never opens would pass for one that closes."""
+        if self._answer in ({}, self._start):
+            return []
+        own = [step for bug in self._bugs for view in bug.views for step in (view, *view.earlier())]
+        checked = list(dict.fromkeys(own))
+        return checked + sampled_views(self._project, self._survey, self._start, self._answer, checked)
+
+    def _render(self, changes: Changes, view: View) -> Render:
+        return self._renderer.render(self._project, changes, view, tried=True)
+
+    def _own(self, view: View) -> Render | None:
+        try:
+            return self._render(self._answer, view)
+        except PageError:
+            return None
+
+    def _share(self, bug: Bug, view: View) -> float:
+        if self._answer in ({}, self._start):
+            return float(not self._answer)
+        return self._score(bug, view).progress
+
+    def _score(self, bug: Bug | None, view: View) -> GuardedScore:
+        if (bug, view) not in self._scores:
+            self._scores[bug, view] = self._compared(bug, view)
+        return self._scores[bug, view]
+
+    def _compared(self, bug: Bug | None, view: View) -> GuardedScore:
+        if not (answer := self._own(view)):
+            return GuardedScore(np.zeros(1), [])
+        sound = self._render({}, view).scene
+        if answer.scene.digest == sound.digest:
+            return GuardedScore(np.ones(1), [])
+        buggy, defect = self._render(self._start, view).scene, None
+        if answer.scene.digest == buggy.digest:
+            return GuardedScore(np.zeros(1), [])
+        if bug:
+            others = with_bugs(self._project, (each for each in self._bugs if each != bug))
+            defect = symptom_of(sound, buggy, self._renderer.render(self._project, others, view).scene).defect
+        return turn_of(sound, buggy, defect).score(buggy, answer.scene, lambda: None)
+
+    def _damages(self, view: View) -> Iterator[Cost]:
+        """What one bug's repair does to another's items is no damage, so the mildest verdict counts."""
+        bugs: list[Bug | None] = [bug for bug in self._bugs if view in bug.views]
+        mildest = min((self._score(bug, view) for bug in bugs or [None]), key=lambda each: each.damage)
+        for each in mildest.damages:
+            box = list(Box.between(*each.rect))
+            yield {"what": each.what, "item": each.item, "cost": each.cost, "box": box, "view": str(view)}
+
+    def _faults(self, view: View, shares: dict[Bug, float]) -> Iterator[Cost]:
+        earned = sum(share for bug, share in shares.items() if view in bug.views) / len(shares)
+        faults: list[Fault] = [untried(view.viewport.width)]
+        if own := self._own(view):
+            answer, sound = _tried(own), _tried(self._render({}, view))
+            # Where all is as on the sound page, the buggy one is not needed.
+            is_clean = not earned and not find_faults(answer, sound, sound)
+            faults = (
+                []
+                if is_clean
+                else find_faults(answer, sound, _tried(self._render(self._start, view)), (), earned)
+            )
+        for each in faults:
+            yield each._asdict() | {"box": list(each.box), "view": str(view)}
+
+
+def _tried(render: Render) -> TriedPage:
+    assert render.behaviour
+    return TriedPage(render.behaviour, lambda: render.snapshot)
+
+
+def _worst_of_each(costs: list[Cost]) -> list[Cost]:
+    """The same harm is charged in the view where it is worst, however many show it."""
+    groups: dict[tuple[str, str], dict[str, list[Cost]]] = {}
+    for each in costs:
+        groups.setdefault((each["what"], each["item"]), {}).setdefault(each["view"], []).append(each)
+    worst = (
+        max(views.values(), key=lambda own: sum(each["cost"] for each in own)) for views in groups.values()
+    )
+    return sorted((each for own in worst for each in own), key=lambda each: -each["cost"])
+
+
+def _listed(costs: list[Cost]) -> list[Cost]:
+    if len(costs) <= _MOST_LISTED:
+        return costs
+    first, rest = costs[: _MOST_LISTED - 1], costs[_MOST_LISTED - 1 :]
+    cost = sum(each["cost"] for each in rest)
+    return [
+        *first,
+        {"what": "other", "item": f"{len(rest)} more items", "cost": cost, "box": [0] * 4, "view": ""},
+    ]
