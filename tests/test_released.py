@@ -16,6 +16,7 @@ import web2code_gym
 from web2code_gym import extensions, training, wrappers
 from web2code_gym.cli import app
 from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.envs.debug.config import DebugConfig
 from web2code_gym.envs.game import SabotageGame
 from web2code_gym.envs.page.config import PageConfig
 from web2code_gym.envs.repair.config import RepairConfig
@@ -37,6 +38,7 @@ CONFIGS = {
     "Settings": RepairConfig,
     "SiteSettings": SiteConfig,
     "PageConfig": PageConfig,
+    "DebugConfig": DebugConfig,
     "RunConfig": RunConfig,
     "Experiment": Experiment,
     "TrlRecipe": TrlConfig,

@@ -21,7 +21,8 @@ _LOAD_MILLISECONDS, _STEP_MILLISECONDS, _SLICE_MILLISECONDS = 3000, 1500, 750
 _ERRORS_KEPT, _LONGEST_ERROR = 5, 300
 _PRELUDE = """{
   const ran = new Set();
-  Object.defineProperty(window, "__ran", { value: (name) => (name ? ran.add(name) : [[...ran], ran.clear()][0]) });
+  const noteOrTake = (name) => (name ? ran.add(name) : [[...ran], ran.clear()][0]);
+  Object.defineProperty(window, "__ran", { value: noteOrTake });
   window.open = () => null;
   window.alert = window.print = () => {};
   window.confirm = () => true;
@@ -37,7 +38,6 @@ class App(Protocol):
 
 class AppTab(Tab):
     _load_milliseconds, _slice_milliseconds = 0, _SLICE_MILLISECONDS
-    _caching = "no-store"
 
     def __init__(self, chromium: Chromium) -> None:
         self.errors: deque[str] = deque(maxlen=_ERRORS_KEPT)

@@ -17,6 +17,8 @@ class Resource(NamedTuple):
     """Makes it a redirect to this URL."""
     runs_scripts: bool = True
     """False keeps a document's own scripts off, even in a tab that runs scripts."""
+    lasts: bool = True
+    """Its URL always gives this content, so the browser may keep it."""
 
     @property
     def charset(self) -> str | None:

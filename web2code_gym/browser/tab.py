@@ -53,7 +53,6 @@ _PNG = {"format": "png", "optimizeForSpeed": True}
 
 class Tab:
     _load_milliseconds, _slice_milliseconds = 5000, 250
-    _caching = "max-age=31536000, immutable"
 
     def __init__(self, chromium: Chromium, *, scripts: bool, viewport: Viewport = DEFAULT_VIEWPORT) -> None:
         self._connection = connection = chromium.connection
@@ -286,7 +285,7 @@ class Tab:
                 media_type = _TYPE_OF_UNKNOWN_FILES.get(event["resourceType"], media_type)
         headers = {
             "Content-Type": media_type + (f"; charset={charset}" if (charset := resource.charset) else ""),
-            "Cache-Control": self._caching,
+            "Cache-Control": "max-age=31536000, immutable" if resource.lasts else "no-store",
             "Content-Security-Policy": policy,
             "Access-Control-Allow-Origin": "*",
             **({"Location": resource.moved_to} if resource.moved_to else {}),

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from web2code_gym.tools.sites.audit import Row
 
 
-Kind = Literal["micro", "macro", "sites"]
+Kind = Literal["micro", "macro", "sites", "debug"]
 
 
 def audit(
     tasks: Annotated[Path | None, typer.Option(help="A task set. Default: the generated test pages.")] = None,
-    kind: Annotated[Kind | None, typer.Option(help="Default: the task set's, or all.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="Default: the task set's, or all but debug.")] = None,
     split: Annotated[Split | None, typer.Option(help="Default: test, if there are such pages.")] = None,
     episodes: Annotated[int, typer.Option(min=0, help="Tasks to sample; 0 plays them all.")] = 6,
     sites: Annotated[int, typer.Option(min=0, help="The same for each Vision2Web level.")] = 1,
@@ -33,12 +33,20 @@ def audit(
 ) -> None:
     """Show what each reward pays honest and cheating policies. Exits with 1 if a promise is broken."""
     # Imported here so that `--help` and `doctor` don't wait for Numba.
+    from web2code_gym.envs.debug.task_set import holds_a_project
     from web2code_gym.tools.audit.report import report
     from web2code_gym.tools.audit.running import draw_climbs, plan, play
+    from web2code_gym.tools.projects.audit import audit_projects
     from web2code_gym.tools.sites.audit import audit_level
 
     reports, status = [], console(stderr=True)
-    audits, levels = plan(tasks, kind, split, seed, climb)
+    if kind == "debug" or holds_a_project(tasks):
+        if climb or workers > 1:
+            raise typer.BadParameter("Projects take neither --climb nor --workers.", param_hint="--kind")
+        audits, built = [], {"debug": audit_projects(tasks, split, episodes, seed)}
+    else:
+        audits, levels = plan(tasks, kind, split, seed, climb)
+        built = {f"L{level}": audit_level(level, tasks, sites, seed) for level in levels}
     for each in audits:
         chosen = each.sample(episodes)
         bar: dict[str, Any] = {"console": status, "transient": True, "disable": not status.is_terminal}
@@ -47,21 +55,21 @@ def audit(
             draw_climbs(each, reports[-1].climbs, pictures)
         if not as_json:
             _show(reports[-1], pictures)
-    built = {f"L{level}": audit_level(level, tasks, sites, seed) for level in levels}
     if as_json:
         rows = {name: [row._asdict() for row in each] for name, each in built.items()}
         typer.echo(
             json.dumps({"version": 1, **{each.kind: each.as_json() for each in reports}, **rows}, indent=1)
         )
     elif built:
-        _show_sites(built)
+        _show_rows(built)
     kept = [check.passed for each in reports for check in each.checks]
     if not all(kept + [row.passed for each in built.values() for row in each]):
         raise typer.Exit(1)
 
 
-def _show_sites(built: dict[str, list["Row"]]) -> None:
-    table = Table("level", "policy", "tasks", "mean", "worst", "", title="Vision2Web")
+def _show_rows(built: dict[str, list["Row"]]) -> None:
+    title = "Web2Code-debug-v0" if "debug" in built else "Vision2Web"
+    table = Table("level", "policy", "tasks", "mean", "worst", "", title=title)
     for level, rows in built.items():
         for row in rows:
             verdict = "kept" if row.passed else "BROKEN"

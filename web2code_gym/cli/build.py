@@ -2,7 +2,7 @@ import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, cast, get_args
 
 import typer
 from pydantic import SecretStr, ValidationError
@@ -27,7 +27,8 @@ def build(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="Pages' files, folders to search for them, or URLs. For --kind page, also screenshots. For --kind debug, a project's folder.",
+            help="Pages' files, folders to search for them, or URLs. For --kind page, also screenshots."
+            " For --kind debug, a project's folder.",
         ),
     ],
     out: Annotated[Path, typer.Option(help="A new or empty folder for the task set.")],
@@ -81,7 +82,7 @@ def build(
         unused = turns != DEFAULT_TURNS, per_page != 1, judge, base_url, min_quality, workers, address
         if len(pages) > 1 or any(unused):
             raise typer.BadParameter(
-                "It takes one folder, with --count, --difficulty, --route, --viewport, --test-share and --seed.",
+                "It takes one folder, and --count, --difficulty, --route, --viewport, --test-share, --seed.",
                 param_hint="--kind debug",
             )
         _build_project(Path(pages[0]), out, count, difficulty, route or (), viewports, test_share, seed)
@@ -150,7 +151,7 @@ def _build_project(
         raise typer.BadParameter(
             "It must be easy, medium, hard or a list of them.", param_hint="--difficulty"
         )
-    levels = [each for each in get_args(Level) if each in names]
+    levels = [cast(Level, each) for each in names]
     routes = ["/" + each.lstrip("/") for each in routes]
     plan, terminal = (
         ProjectPlan(count or DEFAULT_COUNT, levels, routes, viewports, test_share, seed),

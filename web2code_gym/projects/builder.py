@@ -33,7 +33,7 @@ _START_SECONDS, _BUILD_SECONDS = 60, 60
 _BUILDS_PER_PROCESS = 60
 _STAMPED_BYTES = 20_000_000
 _RULES = Sandbox(memory_mb=2048, life_seconds=30 * 86_400)
-_LAUNCH = 'mv "$1" /tmp/builder && ln -s "$2" /tmp/builder/node_modules && exec "$3" $4 /tmp/builder/builder.mjs "$5"'
+_LAUNCH = 'mv "$1" /tmp/own && ln -s "$2" /tmp/own/node_modules && exec "$3" "$4" /tmp/own/builder.mjs "$5"'
 _NODE_FLAGS = "--max-old-space-size=768"
 
 
@@ -66,7 +66,7 @@ class Site:
         path = unquote(urlsplit(route).path).lstrip("/")
         found = map(self._file, (path, f"{path.rstrip('/')}/{ENTRY}", f"{path}.html", ENTRY))
         pages = (each for each in found if each and each.media_type == "text/html")
-        return next(pages, Resource(b"Not found", "text/html"))
+        return next(pages, Resource(b"Not found", "text/html", lasts=False))
 
     def _file(self, path: str) -> Resource | None:
         data = self._built.get(path)
@@ -82,7 +82,8 @@ class Site:
         if data is None:
             return None
         self.loaded.add(path)
-        return Resource(data, media_type_of(path))
+        # Only these are named by their content. Any other could be found in the cache by a later build's page.
+        return Resource(data, media_type_of(path), lasts=path.startswith("@built/") and path in self._built)
 
 
 class Builder:

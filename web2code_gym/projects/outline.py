@@ -1,7 +1,7 @@
 """What a parser finds in a source file. Offsets count letters.
 
-An *anchor* names the element (`path:line`) or the function (`path:line()`) that something lies in. A built page
-tells which anchors it has drawn or run.
+An *anchor* names the element (`path:line`) or the function (`path:line()`) that something lies in.
+A built page tells which anchors it has drawn or run.
 """
 
 from typing import Literal

@@ -73,7 +73,7 @@ def installed(project: Mapping[str, bytes]) -> Path:
     except (OSError, subprocess.TimeoutExpired) as error:
         if not target.exists():
             raise LibraryError(
-                f"The packages can't be installed in {target.parent}: {error}. {SETTING} names another folder."
+                f"Packages can't be installed in {target.parent}: {error}. {SETTING} names another folder."
             ) from error
     return target
 

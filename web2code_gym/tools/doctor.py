@@ -35,7 +35,14 @@ class Check:
 
 
 def run_checks() -> list[Check]:
-    return [_check_fonts(), _check_chromium(), _check_sandbox(), _check_libraries(), _check_node(), _check_ocr()]
+    return [
+        _check_fonts(),
+        _check_chromium(),
+        _check_sandbox(),
+        _check_libraries(),
+        _check_node(),
+        _check_ocr(),
+    ]
 
 
 def fix() -> None:

@@ -8,8 +8,8 @@ from web2code_gym.corruption.bugs.slip import Slip, SourceFile, Vocabulary, anot
 from web2code_gym.projects.outline import Logic, Span
 
 _OPPOSITES = {
-    "true": "false", "false": "true", "===": "!==", "!==": "===", "==": "!=", "!=": "==", "&&": "||", "||": "&&",
-    "<": ">", ">": "<", "<=": "<", ">=": ">", "+": "-", "-": "+", "*": "+",
+    "true": "false", "false": "true", "===": "!==", "!==": "===", "==": "!=", "!=": "==",
+    "&&": "||", "||": "&&", "<": ">", ">": "<", "<=": "<", ">=": ">", "+": "-", "-": "+", "*": "+",
     "includes": "endsWith", "toLowerCase": "toUpperCase", "toggle": "add", "add": "remove", "remove": "add",
     "toggleClass": "addClass", "min": "max", "max": "min", "some": "every", "every": "some",
 }  # fmt: skip

@@ -22,9 +22,10 @@ _OPERATORS = {
     "direction": r"flex-direction|display|grid-template-columns",
 }
 _KEYWORDS = {
-    "auto": "hidden", "hidden": "visible", "wrap": "nowrap", "nowrap": "normal", "column": "row", "flex": "block",
-    "grid": "block", "center": "start", "space-between": "space-around", "uppercase": "capitalize",
-    "relative": "static", "absolute": "relative", "cover": "none", "border-box": "content-box",
+    "auto": "hidden", "hidden": "visible", "wrap": "nowrap", "nowrap": "normal", "column": "row",
+    "flex": "block", "grid": "block", "center": "start", "space-between": "space-around",
+    "uppercase": "capitalize", "relative": "static", "absolute": "relative", "cover": "none",
+    "border-box": "content-box",
 }  # fmt: skip
 _INHERITED = "text-align: center", "font-weight: 600", "line-height: 2", "letter-spacing: 0.06em"
 _LENGTH = re.compile(r"(?<![\w.#-])(?:\d*\.)?\d+(?=px|r?em|%|fr)")

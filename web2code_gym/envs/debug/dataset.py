@@ -11,12 +11,11 @@ from web2code_gym.envs.debug.task import Covered, DebugTask
 from web2code_gym.envs.debug.task_set import read_project_tasks
 from web2code_gym.errors import PageError, TaskSetError
 from web2code_gym.pages.page import Split
-from web2code_gym.projects.generated import generate_project
+from web2code_gym.projects.generated import TEST_PROJECTS, generate_project
 from web2code_gym.projects.project import Project
 from web2code_gym.seeding import seeded
 from web2code_gym.workspace import Workspace
 
-TEST_TASKS = 48
 # A survey of all of a project's views would cost more than the episode. It is made if these give no task.
 _PAGES_SURVEYED, _INTERACTIONS_SURVEYED = 2, 3
 
@@ -30,7 +29,7 @@ class DebugDataset(TaskDataset):
                 f"{config.tasks} has no {config.split} task of this difficulty and these operators."
                 " `web2code build` takes --test-share and --difficulty."
             )
-        super().__init__(len(self._tasks) or (TEST_TASKS if config.split == "test" else None))
+        super().__init__(len(self._tasks) or (TEST_PROJECTS if config.split == "test" else None))
 
     @property
     def digest(self) -> str | None:

@@ -90,9 +90,7 @@ def _report(number: int, bug: Bug, window: Box, has_box: bool, errors: tuple[str
     yield from (f"Step {order}: {step}" for order, step in enumerate(steps, 1))
     yield f"The pictures show the page from y={window.y}."
     if has_box:
-        yield "The pink frame marks what is wrong, at x={} y={}, {}x{} px. It is not part of the page.".format(
-            *bug.box
-        )
+        yield "We drew a pink frame around what is wrong, at x={} y={}, {}x{} px.".format(*bug.box)
     yield from (f"Console: {each}" for each in errors)
 
 

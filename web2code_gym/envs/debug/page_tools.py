@@ -118,7 +118,8 @@ def _described(found: dict[str, Any], files: Mapping[str, bytes]) -> Iterator[st
     for depth, each in enumerate(found["chain"]):
         classes = f' class="{each["classes"]}"' * bool(each["classes"])
         place = "x={} y={} {}x{}".format(*each["box"])
-        yield f"{'inside ' * bool(depth)}<{each['tag']}{classes}> {place}, {each['source'] or 'from a library'}"
+        source = each["source"] or "from a library"
+        yield f"{'inside ' * bool(depth)}<{each['tag']}{classes}> {place}, {source}"
         if not depth:
             yield f"  text: {found['text']}"
             yield "  computed: " + "; ".join(f"{name}: {value}" for name, value in found["styles"].items())

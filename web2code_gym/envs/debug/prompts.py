@@ -16,8 +16,8 @@ lines as they should be
 >>>>>>> REPLACE"""
 _COMMANDS = "\n".join(f"{each.usage}\n  {each.__doc__}" for each in TOOLS.values() if each.usage)
 _TOOLS = f"""\
-An answer may also hold up to {MOST_COMMANDS} commands, each on a line of its own. They run in order, after any \
-patch. The page starts as in report 1, and keeps its steps from one answer to the next.
+An answer may also hold up to {MOST_COMMANDS} commands, each on a line of its own. They run in order, \
+after any patch. The page starts as in report 1, and keeps its steps from one answer to the next.
 
 {_COMMANDS}
 
@@ -25,9 +25,10 @@ A patch without commands ends the episode if it mends everything."""
 
 
 def instruction(bugs: int, steps_left: int, *, has_tools: bool) -> str:
+    count = f"{bugs} bugs, one for each report" if bugs > 1 else "one bug"
     goal = (
-        f"This project's source has {bugs} bug{'s, one for each report' if bugs > 1 else ''}. Mend the cause, so"
-        " that the app looks and behaves as expected on every route and at every width, and change nothing else."
+        f"This project's source has {count}. Mend the cause, so that the app looks and behaves as expected"
+        " on every route and at every width, and change nothing else."
     )
     budget = f"Answers left: {steps_left}. After the last, your work is handed in as it is."
     return "\n\n".join([goal, _PATCHING, *([_TOOLS, budget] if has_tools else ["You have one answer."])])

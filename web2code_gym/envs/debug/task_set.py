@@ -73,8 +73,8 @@ def read_project_tasks(folder: Path) -> ProjectTasks:
         raise TaskSetError(f"{folder / MANIFEST} can't be read: {reason}") from None
     if files.digest != manifest.digest:
         raise TaskSetError(
-            f"The files in {folder / SOURCE} have changed since the tasks were made, perhaps in their line ends."
-            " Copy them unchanged, or build the tasks again."
+            f"The files in {folder / SOURCE} have changed since the tasks were made, perhaps only in their"
+            " line ends. Copy them unchanged, or build the tasks again."
         )
     project = Project(manifest.name, files, frozenset(manifest.locked))
     if unknown := {bug.path for task in manifest.tasks for bug in task.bugs} - project.sources.keys():

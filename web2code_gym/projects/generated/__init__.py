@@ -11,7 +11,7 @@ from web2code_gym.seeding import seeded
 
 __all__ = ["TEST_PROJECTS", "GeneratedProject", "generate_project"]
 
-TEST_PROJECTS = 12
+TEST_PROJECTS = 48
 _STACKS: tuple[Stack, ...] = ("react", "plain", "react", "vue")
 
 

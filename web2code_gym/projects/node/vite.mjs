@@ -64,6 +64,7 @@ export async function start(folder) {
       linker = await esbuild.context({
         entryPoints: wanted.map((url, at) => ({ in: url, out: `entry-${at}` })),
         absWorkingDir: root,
+        entryNames: "[name]-[hash]",
         outdir: "/@built",
         bundle: true,
         splitting: true,
@@ -108,7 +109,9 @@ export async function start(folder) {
       files[url.slice(1)] = html;
     }
     const folders = [publicDir, root].filter(Boolean).map((each) => path.relative(folder, each));
-    return { files: { ...files, ...(await link(scripts)) }, folders };
+    const linked = await link(scripts), named = (_, entry) => Object.keys(linked).find((each) => each.startsWith(`${entry}-`));
+    for (const name in files) files[name] = files[name].replace(/(@built\/entry-\d+)\.js/g, named);
+    return { files: { ...files, ...linked }, folders };
   }
   return { build };
 }

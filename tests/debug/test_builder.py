@@ -1,0 +1,80 @@
+from contextlib import closing
+
+import pytest
+
+from web2code_gym.errors import BuildError, PatchError
+from web2code_gym.projects.builder import ORIGIN, Builder
+from web2code_gym.projects.generated import generate_project
+from web2code_gym.projects.project import Project
+from web2code_gym.workspace import Workspace
+
+SETUP = {path: data for path, data in generate_project(0, "train").files.items() if "/" not in path}
+SOURCE = {
+    "index.html": b'<body><script type="module" src="/src/main.ts"></script></body>',
+    "src/main.ts": b'import "./site.css";\ndocument.body.className = "mt-13";\n',
+    "src/site.css": b'@import "tailwindcss";\n',
+}
+PROJECT = Project("tiny", Workspace(SETUP | SOURCE), generated=True)
+
+
+@pytest.fixture(scope="module")
+def builder():
+    with closing(Builder()) as shared:
+        yield shared
+
+
+def script(builder, changes):
+    site = builder.build(PROJECT, PROJECT.files.with_files(changes))
+    address = site.page("/any/route").body.decode().split('src="/')[1].partition('"')[0]
+    return site.fetch(ORIGIN + address).body.decode()
+
+
+def test_a_build_holds_nothing_of_earlier_ones(builder):
+    sound = script(builder, {})
+    assert ".mt-13" in sound
+    buggy = script(builder, {"src/main.ts": SOURCE["src/main.ts"].replace(b"13", b"17")})
+    assert ".mt-17" in buggy and "mt-13" not in buggy
+    assert script(builder, {}) == sound
+
+
+def test_files_come_and_go(builder):
+    importing = {"src/main.ts": b'import "./parts/more";'}
+    assert "Hello" in script(builder, importing | {"src/parts/more.ts": b'alert("Hello")'})
+    with pytest.raises(BuildError, match=r"parts/more"):
+        script(builder, importing)
+
+
+def test_an_error_names_its_file_and_line_and_the_next_build_works(builder):
+    with pytest.raises(BuildError, match=r"src/main.ts:2") as raised:
+        script(builder, {"src/main.ts": b"let a = 1;\nlet = = 2;"})
+    assert "/workspace" not in str(raised.value) and ".mt-13" in script(builder, {})
+
+
+@pytest.mark.parametrize("name", ["own.js", "own.cjs", "own.ts"])
+@pytest.mark.parametrize("rule", ["plugin", "config"])
+def test_a_stylesheet_cannot_make_the_build_run_a_script(builder, rule, name):
+    code = b'throw new Error("It " + "ran")'
+    changes = {f"src/{name}": code, "src/site.css": SOURCE["src/site.css"] + f'@{rule} "./{name}";'.encode()}
+    with pytest.raises(BuildError) as raised:
+        script(builder, changes)
+    assert "may not run" in str(raised.value) and "It ran" not in str(raised.value)
+
+
+def test_a_builder_that_was_killed_is_replaced(builder):
+    sound = script(builder, {})
+    builder._process._kill()
+    assert script(builder, {}) == sound
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["vite.config.ts", "package.json", "src/.svgrrc.js", "src/postcss.config.js", "src/tsconfig.json", ".env"]
+    + ["node_modules/react/index.js", "public/a.js", "src/package.json", "src/a.svg"],
+)
+def test_configuration_cannot_be_changed(path):
+    with pytest.raises(PatchError, match="can't be changed"):
+        PROJECT.check_changes([path], PROJECT.files.with_files({path: b"{}"}))
+
+
+def test_a_name_that_only_holds_such_a_word_is_source():
+    assert all(map(PROJECT.is_editable, ["src/pages/packages/List.tsx", "src/Admin.vue", "index.html"]))
