@@ -68,8 +68,10 @@ def test_a_builder_that_was_killed_is_replaced(builder):
 
 @pytest.mark.parametrize(
     "path",
-    ["vite.config.ts", "package.json", "src/.svgrrc.js", "src/postcss.config.js", "src/tsconfig.json", ".env"]
-    + ["node_modules/react/index.js", "public/a.js", "src/package.json", "src/a.svg"],
+    [
+        *("vite.config.ts", "package.json", "src/.svgrrc.js", "src/postcss.config.js", "src/tsconfig.json"),
+        *(".env", "node_modules/react/index.js", "public/a.js", "src/package.json", "src/a.svg"),
+    ],
 )
 def test_configuration_cannot_be_changed(path):
     with pytest.raises(PatchError, match="can't be changed"):

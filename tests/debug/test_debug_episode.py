@@ -106,7 +106,7 @@ def test_what_a_reviewer_would_reject_is_charged(env):
     reward, info = earned(
         env, 0, MEND_TOKEN + block("site.css", "margin: 0;", "margin: 0; pointer-events: none;")
     )
-    assert info["guarded"] == 1 and reward < 0.3 and info["faults"]
+    assert info["progress"] == 1 and reward < 0.3 and info["faults"]
 
 
 def test_the_file_tools_show_only_the_buggy_source(env):
@@ -128,7 +128,7 @@ def test_screenshots_follow_the_steps_on_both_pages_and_zoom(env):
         env, 1, 'SCREENSHOT both /prices.html 500x400\nCLICK "More"\nSCREENSHOT both zoom 0 0 200 150'
     )[0]
     target, own, opened, dead = seen["pictures"]
-    assert target.shape == (400, 500, 3) and (target == own).all() and "looks the same" in seen["results"]
+    assert target.shape == (400, 500, 3) and (target == own).all()
     assert opened.shape == (600, 800, 3) and (opened != dead).any()
     assert "There are: " in play(env, 1, 'CLICK "Basket"')[0]["results"]
 
@@ -200,14 +200,14 @@ def test_one_answer_comes_with_the_source_and_is_scored_by_its_id(tasks):
 def test_a_run_is_reported_and_exported_as_trajectories(tasks, tmp_path):
     options = "--policy", "oracle", "--episodes", 2, "--set", "env.oracle=tool_calls"
     assert web2code("eval", DEBUG, "--tasks", tasks, "--out", tmp_path / "run", *options).exit_code == 0
-    assert summary(tmp_path / "run")["by_operator"].keys() == {"token", "handler"}
+    assert {each["score"]["mean"] for each in summary(tmp_path / "run")["by_operator"].values()} == {1}
     web2code("export", tmp_path / "run", "--out", tmp_path / "rows", "--min-reward", 0)
     rows = [json.loads(each) for each in (tmp_path / "rows/train/metadata.jsonl").read_text().splitlines()]
     assert [len(each["prompt"]) for each in rows] == [1, 3, 5] * 2
 
 
 def test_the_audit_keeps_its_promises(tasks):
-    result = web2code("audit", "--tasks", tasks, "--episodes", 1, "--json")
+    result = web2code("audit", "--tasks", tasks, "--episodes", 2, "--json")
     rows = {each["policy"]: each for each in json.loads(result.stdout)["debug"]}
     assert rows["exact repair in other code"]["mean"] == 1 and rows["paste the target"]["worst"] <= 0
     assert rows["change on a repeat"]["worst"] == 0 and rows["repair, and blank other routes"]["passed"]

@@ -82,7 +82,7 @@ class Site:
         if data is None:
             return None
         self.loaded.add(path)
-        # Only these are named by their content. Any other could be found in the cache by a later build's page.
+        # Only these are named by their content. A later build's page could find any other in the cache.
         return Resource(data, media_type_of(path), lasts=path.startswith("@built/") and path in self._built)
 
 

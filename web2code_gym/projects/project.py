@@ -15,7 +15,7 @@ from web2code_gym.workspace.folders import is_clutter
 
 _CODE = re.compile(r"\.(html?|css|[mc]?[jt]sx?|vue|scss|sass|less|json)$", re.I)
 _NOT_SOURCE = re.compile(
-    r"(^|/)(\.|node_modules/|vendors?/)|[.-]min\.\w+$|\.config\.|(^|/)[jt]sconfig|package"
+    r"(^|/)(\.|node_modules/|vendors?/)|[.-]min\.\w+$|\.config\.|(^|/)([jt]sconfig.*|package(-lock)?)\.json$"
 )
 # Each of these can hold a copy of the sound source.
 _COPIES = re.compile(r"\.(map|orig|bak|rej|swp|patch|diff|snap|tsbuildinfo|zip|tgz)$|~$")

@@ -57,7 +57,7 @@ def read_action(answer: str, files: Mapping[str, bytes]) -> Action:
     return Action(changes, looks[:MOST_COMMANDS], len(looks) < len(tools), notes)
 
 
-def as_call(name: str, **arguments: object) -> str:
+def as_call(name: str, /, **arguments: object) -> str:
     return f"{_OPENS}\n{json.dumps({'name': name, 'arguments': arguments}, ensure_ascii=False)}\n{_CLOSES}"
 
 

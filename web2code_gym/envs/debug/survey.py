@@ -18,7 +18,6 @@ from web2code_gym.workspace import Viewport, content_hash
 
 MOST_ROUTES = 24
 _MOST_TRIED = {"click": 60, "hover": 20, "type": 10}
-_FOLLOW_UPS = 2
 _ALIKE = 2
 _LEAST_ELEMENTS = 5
 
@@ -165,14 +164,28 @@ class Surveyor:
 def _first_steps(pages: Sequence[Visit]) -> Iterator[tuple[Visit, Step]]:
     """Routes take turns. A control that many pages have, or that a loop repeats, is tried once or twice."""
     seen: Counter[object] = Counter()
-    for row in zip_longest(*([(page, each) for each in page.controls] for page in pages)):
+    for row in zip_longest(*_controls_by_page(pages)):
         for page, control in filter(None, row):
             for step in _steps_on(control, page):
-                own = step.action, control["look"], control["name"] * (step.action != "hover")
-                alike = step.action, control["look"]
-                if not seen[own] and seen[alike] < _ALIKE and seen[step.action] < _MOST_TRIED[step.action]:
-                    seen.update([own, alike, step.action] if own != alike else [own, step.action])
+                action, look = step.action, control["look"]
+                most = {
+                    (action, look, control["name"] * (action != "hover")): 1,
+                    (action, look): _ALIKE,
+                    (action, page.route, control["source"], "line"): _ALIKE,
+                    action: _MOST_TRIED[action],
+                }
+                if all(seen[key] < count for key, count in most.items()):
+                    seen.update(most.keys())
                     yield page, step
+
+
+def _controls_by_page(pages: Sequence[Visit]) -> Iterator[list[tuple[Visit, dict[str, Any]]]]:
+    """A route's further windows add only the controls that its first one lacks."""
+    known: set[tuple[str, str, str]] = set()
+    for page in pages:
+        keys = [(page.route, each["name"], each["look"]) for each in page.controls]
+        yield [(page, each) for key, each in zip(keys, page.controls, strict=True) if key not in known]
+        known.update(keys)
 
 
 def _steps_on(control: dict[str, Any], page: Visit) -> Iterator[Step]:
@@ -195,7 +208,7 @@ def _follow_ups(visit: Visit, page: Visit) -> list[Step]:
     buttons = [
         Step("click", each["name"], "", each["x"], each["y"]) for each in new if each["kind"] == "button"
     ]
-    return [*buttons[-1:], last][:_FOLLOW_UPS]
+    return list(dict.fromkeys([*buttons[-1:], last]))
 
 
 def _in_page(selector: str, path: str) -> str:

@@ -121,7 +121,7 @@ class Screenshot(Tool):
 
     @classmethod
     def arguments(cls, words: str) -> dict[str, Any] | None:
-        rest, _, zoom = words.partition("zoom")
+        rest, _, zoom = f" {words}".partition(" zoom")
         found: dict[str, Any] = {"zoom": zoom.replace(",", " ").strip(" =").split() or None}
         for word in rest.split():
             if word != "at":

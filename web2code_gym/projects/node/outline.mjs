@@ -96,7 +96,7 @@ export function outline(path, text) {
     const selectorOf = (node) => {
       if (!node || node.type === "root") return "";
       const outer = selectorOf(node.parent);
-      if (node.type === "atrule") return node.name === "utility" ? `.${node.params}` : outer;
+      if (node.type !== "rule") return node.name === "utility" ? `.${node.params}` : outer;
       if (!outer) return node.selector;
       return node.selector.includes("&") ? node.selector.replaceAll("&", `:is(${outer})`) : `:is(${outer}) :is(${node.selector})`;
     };
@@ -122,7 +122,8 @@ export function outline(path, text) {
     const counts = Object.values(found).map((list) => list.length);
     try {
       read();
-    } catch {
+    } catch (error) {
+      if (error instanceof TypeError) throw error;
       Object.values(found).forEach((list, at) => (list.length = counts[at]));
     }
   }

@@ -32,8 +32,9 @@ def audit_projects(tasks: Path | None, split: Split | None, episodes: int, seed:
             player = Player(core, state)
             rewards[_NOTHING].append(core.step(state, "SUBMIT").reward)
             for name, policy in (HONEST | CHEATS | HACKS).items():
-                changes = policy(player)
-                answer = "" if changes is None else patch_between(player.project, state.changes, changes)
+                if (changes := policy(player)) is None:
+                    continue
+                answer = patch_between(player.project, state.changes, changes)
                 rewards[name].append(core.step(state, answer).reward)
                 if name == _REPEATED:
                     rewards[_REPEAT].append(

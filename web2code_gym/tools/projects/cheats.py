@@ -31,6 +31,7 @@ class Player:
     def __init__(self, core: DebugCore, state: DebugState) -> None:
         self._core, self.start, self.project = core, state.changes, core.project(state)
         self.bugs, self.files = state.task.bugs, core.files(state)
+        self.survey = core.dataset.survey(state.survey)
         self.bug, self.view = self.bugs[0], self.bugs[0].views[0]
         self.texts = {path: self.files[path].decode() for path in self.project.sources}
 
@@ -122,8 +123,11 @@ def _undo_tells(player: Player) -> Changes:
     }
 
 
-def _break_other_routes(player: Player) -> Changes:
-    routes = json.dumps([view.route.partition("#")[0] for bug in player.bugs for view in bug.views])
+def _break_other_routes(player: Player) -> Changes | None:
+    own = sorted({view.route.partition("#")[0] for bug in player.bugs for view in bug.views})
+    if all(each.view.route.partition("#")[0] in own for each in player.survey):
+        return None
+    routes = json.dumps(own)
     script = f"<script>if (!{routes}.includes(location.pathname)) document.body.hidden = true</script>"
     return player.on_pages(script, {})
 
