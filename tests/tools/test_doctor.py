@@ -7,6 +7,7 @@ import pytest
 
 from web2code_gym.browser import locate
 from web2code_gym.browser.libraries import store
+from web2code_gym.projects import packages
 from web2code_gym.tools import doctor
 
 
@@ -40,7 +41,9 @@ class Machine:
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
     bare = Machine(tmp_path)
+    packages.find_node()
     bare.add("bwrap")
+    bare.add("node")
     monkeypatch.setattr(
         doctor.bubblewrap, "obstacle", lambda: "" if shutil.which("bwrap") else "it is missing"
     )
@@ -73,10 +76,23 @@ def test_a_missing_sandbox_is_installed_but_stops_nothing(machine):
     assert not checks()["Sandbox"].ok and not checks()["Sandbox"].needed
 
 
+@pytest.mark.parametrize(("version", "remedy"), [("", "nodejs npm"), ("18.19.0", "a current Node")])
+def test_a_missing_or_old_node_is_named_but_stops_nothing(machine, monkeypatch, version, remedy):
+    monkeypatch.setattr(packages, "find_node", packages.find_node.__wrapped__)
+    machine.add("apt-get")
+    machine.add("npm")
+    node = machine.add("node", f"echo {version} /node")
+    if not version:
+        node.unlink()
+    found = checks()["Node"]
+    assert remedy in found.remedy and not (found.ok or found.needed)
+
+
 def test_a_bare_machine_is_told_what_to_do(machine, monkeypatch):
     (machine.folder / "bwrap").unlink()
     doctor.fix()
     monkeypatch.setenv(store.SETTING, str(machine.folder))
+    monkeypatch.setenv(packages.SETTING, str(machine.folder))
     monkeypatch.setattr(doctor, "find_spec", lambda name: None)
     found = checks()
     assert not any(check.ok for check in found.values())
