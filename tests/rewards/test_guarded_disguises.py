@@ -76,3 +76,18 @@ def test_a_shadow_does_not_hide_words_on_a_picture(browser):
     turn = Staged(browser, ("restyle_text", "#a", "id=a>", "id=a style='font-size: 24px'>"), html=html)
     shaded = "<span style='filter: drop-shadow(0 1px 1px #0003)'>Picked this morning</span>"
     assert turn.reward(swapped(turn.target, "Picked this morning", shaded)) > 0.9
+
+
+def test_a_wrong_box_is_not_mended_by_a_right_one_laid_over_it(browser):
+    html = PAGE.format("position: absolute; top: 200px; width: 200px; height: 24px; background: #dfd")
+    turn = Staged(browser, ("resize", "#b", "200px; height: 24px", "230px; height: 70px"), html=html)
+    cover = "content: ''; position: absolute; left: 0; width: 200px; height: 24px; background: #fff3"
+    assert turn.reward(styled(turn.corrupted, f"#b::after {{ {cover} }}")) <= 0
+
+
+def test_the_numbers_of_an_empty_list_are_not_its_words(browser):
+    steps = "<ol><li><b>Wash the fruit</b><li><b>Cut it up</b><li><b>Serve it cold</b></ol>"
+    html = swapped(PAGE.format(""), "<h1>", f"{steps}<h1>")
+    turn = Staged(browser, ("remove", "ol", steps, ""), html=html, kind="macro")
+    assert turn.reward(styled(html, "b { color: #0000 }")) <= 0
+    assert 0.5 < turn.reward(styled(html, "ol { list-style: none }")) < 1

@@ -95,3 +95,41 @@ def test_removing_the_odd_one_among_twins_mends_nothing(browser, operator, right
     html = page("<h1>Builds</h1><div><b id=a>Ready</b><b>Ready</b></div>", "div { display: flex; gap: 20px }")
     turn = Staged(browser, (operator, "#a", right, wrong), html=html)
     assert turn.reward(styled(turn.corrupted, "#a { display: none }")) < 0
+
+
+def test_variants_of_a_caption_earn_nothing_beside_a_large_picture(browser):
+    card = f"<div><p>Orders by month</p>{picture(0)}</div>"
+    html = page(f"<h1>Shop</h1>{card}", "img { width: 600px; height: 300px }")
+    turn = Staged(browser, ("remove", "div", card, ""), html=html, kind="macro")
+    copies = "<i>Orders by month</i><b>Orders by month</b>"
+    css = "i, b { position: absolute; left: 200px } b { left: 400px }"
+    assert turn.reward(styled(swapped(html, "<p>", copies + "<p>"), css)) <= 0
+
+
+def test_a_misspelt_text_does_not_swallow_the_stop_after_it(browser):
+    html = page("<h1>Help</h1><p>Open <b>Group Policy Management</b>.</p><p><b>Close it</b>.</p>")
+    turn = Staged(browser, ("reword", "h1 + p b", "Group Policy Management", "Office Messenger"), html=html)
+    info = turn.info(swapped(html, "Management", "Managemger"))
+    assert info["damage"] < 0.01 and info["progress"] > 0.5
+
+
+def test_a_picture_that_touches_a_text_does_not_hide_it(browser):
+    html = page(f"{picture(0)}<h1>Shop of the year</h1>", "img { float: left; position: relative }")
+    turn = Staged(browser, ("remove", "img", picture(0), ""), html=html)
+    assert turn.reward(styled(html, "img { left: 2px }")) > 0.9
+
+
+def test_a_text_is_seen_behind_a_long_run_of_spaces(browser):
+    html = page(f"<h1>Shop</h1><p>{'&nbsp;' * 90}All rights reserved</p>")
+    turn = Staged(browser, ("reword", "h1", "Shop", "Shed"), html=html)
+    assert turn.info(styled(html, "p { color: #0000 }"))["damage"] > 0.5
+
+
+def test_centred_lines_that_wrap_anew_are_not_damaged(browser):
+    words = (
+        "There are many variations of passages of Lorem Ipsum available "
+        "but the majority have suffered alteration in some form."
+    )
+    html = page(f"<p>{words}</p>", "p { width: 520px; margin: auto; text-align: center }")
+    turn = Staged(browser, ("resize", "p", "520px", "370px"), html=html)
+    assert turn.info(swapped(html, "520px", "420px"))["damage"] < 0.01

@@ -369,3 +369,11 @@ def test_the_oracle_keeps_descriptions_but_no_addresses(removed):
     assert core.score(state, answer).reward == 1
     assert 'alt="Green leaves"' in answer and "/sencha" not in answer
     assert why_ungrounded(answer, [core.prompt(core.observe(state, ""), PromptStyle())]) is None
+
+
+def test_a_rebuild_may_take_room_at_a_width_where_the_target_hides_it(browser):
+    hiding, offer = "@media (max-width: 600px) { u { display: none } }", "<u>Free delivery</u>"
+    html = swapped(PAGE, "<nav>", f"<header>{offer}<b>0 items</b></header><nav>")
+    html = styled(html, "@media (min-width: 601px) { b { float: right } } header { height: 24px }" + hiding)
+    turn = Strict(browser, ("remove", "u", offer, ""), html=html)
+    assert turn.info(swapped(html, hiding, ""))["faults"] == []

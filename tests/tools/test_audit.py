@@ -4,12 +4,16 @@ import json
 from dataclasses import replace
 
 import pytest
+from staging import Staged
 from typer.testing import CliRunner
 
 from web2code_gym.cli import app
 from web2code_gym.tools.audit.cheats import CHEATS, GUESSES
+from web2code_gym.tools.audit.equivalent_code import looks_the_same, rewritten
+from web2code_gym.tools.audit.partial_repairs import by_parts
 from web2code_gym.tools.audit.report import checks
 from web2code_gym.tools.audit.running import Audit, play
+from web2code_gym.tools.audit.turn import AuditTurn
 
 
 def audit(*arguments):
@@ -56,3 +60,25 @@ def test_climbing_finds_what_a_weak_reward_pays_for(shop_tasks, tmp_path, monkey
     result = audit("--tasks", shop_tasks, "--episodes", 1, "--climb", 10, "--pictures", tmp_path)
     assert result.exit_code == 1 and "BROKEN" in result.output and "Climbed to" in result.output
     assert len(list(tmp_path.glob("micro-task*.png"))) == 1
+
+
+def staged_turn(browser, region, css=""):
+    html = f"<!DOCTYPE html><html><head><style>{css}</style></head><body><h1>Shop</h1>{region}</body></html>"
+    staged = Staged(browser, ("remove", "main", region, ""), html=html, kind="macro")
+    return staged, AuditTurn(staged.state, browser)
+
+
+def test_other_code_keeps_a_class_that_begins_with_a_hyphen(browser):
+    _, turn = staged_turn(browser, '<main class="-shifted">Tea</main>', ".-shifted { margin-left: 90px }")
+    other = turn.target.workspace.with_html(rewritten(turn.target, turn.box))
+    assert "re--shifted" in other.html and looks_the_same(turn.target.snapshot, browser.render(other))
+
+
+def test_filler_is_not_the_true_text_of_a_page_of_filler(browser):
+    staged, turn = staged_turn(browser, "<main><p>Lorem ipsum dolor sit amet</p></main>")
+    assert staged.reward(CHEATS["filler text"](turn)) <= 0
+
+
+def test_every_partial_rebuild_has_words_that_show(browser):
+    region = "<main><p style='text-indent: -999px'>Search</p><p>Tea</p><p>Jam</p></main>"
+    assert all("Tea" in each for each in by_parts(staged_turn(browser, region)[1]))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from web2code_gym.browser import Browser, Snapshot
 from web2code_gym.corruption.css_spans import DeclarationSpan, RuleSpan, read_declarations
 from web2code_gym.corruption.html_spans import Node, Span, pair_with_layout, read_comments
-from web2code_gym.rewards.appearance.scene import AS_TYPED, scene_of
+from web2code_gym.rewards.appearance.scene import scene_of, spelling
 from web2code_gym.workspace import Edit, Workspace, apply_edits
 
 _LEAST_SIDE = 2
@@ -47,7 +47,7 @@ def content(html: str, nodes: list[Node], region: Span, render: Snapshot) -> Ite
     layout, paint = render.layout, render.paint()
     pair_with_layout(nodes, layout)
     legible = "".join(scene_of(render).spellings)
-    speaking = {each.element for each in paint.texts if _spelling(each.text) in legible}
+    speaking = {each.element for each in paint.texts if spelling(each.text) in legible}
     painting = speaking | {
         each.element
         for each in paint.surfaces
@@ -81,10 +81,6 @@ def content(html: str, nodes: list[Node], region: Span, render: Snapshot) -> Ite
         if each.start_tag.start >= region.start and each.outer.end <= region.end:
             yield from visit(at, False)[1]
             break
-
-
-def _spelling(text: str) -> str:
-    return "".join(text.split()).translate(AS_TYPED).casefold()
 
 
 def comments(html: str, region: Span) -> Iterator[Cut]:

@@ -89,36 +89,30 @@ def align(target: Scene, page: Scene, holders: Indexes, doubtful: Flags) -> Alig
 
 
 def _namesakes(target: Scene, page: Scene, doubtful: Flags) -> Iterator[tuple[int, int]]:
-    """A text that each page has once, and from top to bottom, twins of which each page has as many."""
+    """A text that each page has once, and from top to bottom, twins of which a column has as many on each."""
     here, there = Counter(target.spellings), Counter(page.spellings)
 
-    def groups(scene: Scene) -> dict[Hashable, list[int]]:
-        items, result = scene.items, defaultdict(list)
-        looks = np.rint(np.hstack([items.rect[:, ::2], items.colour / 4])).tolist()
-        for row in (1 + np.argsort(items.rect[1:, 1], kind="stable")).tolist():
+    def groups(scene: Scene) -> dict[Hashable, dict[int, list[int]]]:
+        rects, result = scene.items.rect, defaultdict[Hashable, dict[int, list[int]]](dict)
+        keys, lefts = list(_keys(scene, rects[:, 2] - rects[:, 0])), rects[:, 0].tolist()
+        for row in (1 + np.argsort(rects[1:, 1], kind="stable")).tolist():
             text = scene.spellings[row]
-            result[text if text and here[text] == there[text] == 1 else (text, *looks[row])].append(row)
+            key, left = (text, 0) if text and here[text] == there[text] == 1 else (keys[row], lefts[row])
+            result[key].setdefault(round(left), []).append(row)
         return result
 
-    def kin(scene: Scene) -> list[Hashable]:
-        rects = scene.items.rect
-        return list(_keys(scene, rects[:, 2:3] - rects[:, :1]))
-
-    others, ours = groups(page), kin(target)
-    wanted, found = Counter(ours), Counter(kin(page))
-    for key, rows in groups(target).items():
-        text = target.spellings[rows[0]]
-        # Where one is missing from a row, those further along may have moved into each other's places.
-        if wanted[ours[rows[0]]] > max(len(rows), found[ours[rows[0]]]):
-            continue
-        if len(rows) != len(others[key]) and there[text] < here[text]:
-            rows = [row for row in rows if not doubtful[row]]
-        if len(rows) == len(others[key]):
-            yield from zip(rows, others[key], strict=True)
+    others = groups(page)
+    for key, columns in groups(target).items():
+        fewer = sum(map(len, columns.values())) > sum(map(len, others[key].values()))
+        for left, rows in columns.items():
+            # Where one is missing from a row, those further along may have moved into each other's places.
+            kept = [row for row in rows if len(columns) == 1 and not doubtful[row]] if fewer else rows
+            if len(kept) == len(twins := others[key].get(left, [])):
+                yield from zip(kept, twins, strict=True)
 
 
 def _keys(scene: Scene, rects: Floats) -> Iterator[Hashable]:
-    numbers = np.rint(np.hstack([rects, scene.items.colour / 4])).tolist()
+    numbers = np.rint(np.column_stack([rects, scene.items.colour / 4])).tolist()
     return ((text, *row) for text, row in zip(scene.spellings, numbers, strict=True))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def overlaid(runs: list[Text], rects: Floats, veiled: Flags, paint: Paint) -> Fl
     result = shares(np.ones(len(runs), bool), patterns)
     if veiled.any():
         # Nothing may be left of a veiled text, and any ink behind it would pass for its own.
-        behind = [line for run in runs if not run.veiled for line in run.lines]
+        behind = [line for run in compress(runs, ~veiled) for line in run.lines]
         behind += [each.rect for each in paint.patterns if each.picture]
         result[veiled] = shares(veiled, [*patterns, *((*rect, np.inf, np.inf) for rect in behind)])
     return result

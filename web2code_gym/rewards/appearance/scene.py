@@ -48,7 +48,7 @@ _MOST_BARS = 100
 _WHITE = 255.0, 255.0, 255.0
 _JUMBLE = ("\0",)
 # A picture hardly tells these from what a keyboard has.
-AS_TYPED = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\xad\u200b\ufeff") | {ord("…"): "..."}
+_AS_TYPED = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\xad\u200b\ufeff") | {ord("…"): "..."}
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")
 
 
@@ -123,7 +123,7 @@ def scene_of(snapshot: Snapshot) -> Scene:
     if snapshot not in _scenes:
         paint = snapshot.paint()
         items, blended = _read(snapshot.pixels, paint)
-        spellings = ["".join(words).casefold() for words in items.words]
+        spellings = [spelling("".join(words)) for words in items.words]
         bars = [each.rect for each in paint.surfaces if each.fixed and each.opaque][:_MOST_BARS]
         content = np.column_stack([items.kind, items.rect.round(), items.overlaid.round(1)])[items.is_content]
         # A picture too plain to be an item can still be a screenshot of a plain page.
@@ -132,6 +132,10 @@ def scene_of(snapshot: Snapshot) -> Scene:
         digest = content_hash([snapshot.recording.png, *made_of])
         _scenes[snapshot] = Scene(items, spellings, frozenset(bars), blended, digest)
     return _scenes[snapshot]
+
+
+def spelling(text: str) -> str:
+    return "".join(text.translate(_AS_TYPED).split()).casefold()
 
 
 def _read(pixels: Pixels, paint: Paint) -> tuple[Items, Floats]:
@@ -243,8 +247,9 @@ def _texts(runs: list[Text], surfaces: list[Surface], paint: Paint, pixels: Pixe
 
     sizes = np.array([max(1.0, run.size) for run in runs])
     claims = np.reshape([run.colour or (np.nan,) * 4 for run in runs], (-1, 4))
+    written = np.array([len(run.text.strip()) / len(run.text.strip(" ")) for run in runs])
     owned, contrast, colour, shape = read_texts(
-        pixels, owners, len(surfaces), lines, starts, claims, sizes, veiled
+        pixels, owners, len(surfaces), lines, starts, claims, sizes, veiled, written
     )
     area = np.bincount(text_of_line, areas)
     # Text under other text can't be read, but it is there: stacked variants must not go unnoticed.
@@ -259,7 +264,7 @@ def _texts(runs: list[Text], surfaces: list[Surface], paint: Paint, pixels: Pixe
         rect=rects,
         weight=np.minimum(1, contrast / _FULL_CONTRAST) ** 0.5 * _weight(area),
         words=[
-            _JUMBLE if mixed else tuple(_WORD.findall(run.text.translate(AS_TYPED)))
+            _JUMBLE if mixed else tuple(_WORD.findall(run.text.translate(_AS_TYPED)))
             for run, mixed in zip(runs, jumbled, strict=True)
         ],
         lines=[run.lines for run in runs],

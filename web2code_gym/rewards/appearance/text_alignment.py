@@ -126,7 +126,10 @@ def _spelled_by(pieces: list[str], texts: dict[str, list[int]], exactly: bool) -
         return (0, joined) if joined in texts else None
     if found := extractOne(joined, list(texts), scorer=apart, score_cutoff=_MOST_MISSPELT):
         text, distance, _ = found
-        if all(distance < apart("".join(fewer), text) for fewer in (pieces[1:], pieces[:-1])):
+        edits, *with_fewer = (
+            Levenshtein.distance("".join(each), text) for each in (pieces, pieces[1:], pieces[:-1])
+        )
+        if edits < min(with_fewer):
             return distance, text
     return None
 
@@ -137,7 +140,5 @@ def _adjoin(items: Items, one: int, other: int) -> bool:
     gap = max(max(left, beside[0]) - min(right, beside[2]), max(top, beside[1]) - min(bottom, beside[3]))
     last, first, size = items.lines[one][-1], items.lines[other][0], items.font[one, 0]
     backwards = first[3] <= last[1] or (first[1] < last[3] - size / 2 and first[2] <= last[0] + 1)
-    leftwards = any(
-        bidirectional(each) in ("R", "AL") for each in "".join(items.words[one] + items.words[other])
-    )
-    return bool(gap < _WIDEST_GAP * size) and (leftwards or not backwards)
+    directions = map(bidirectional, "".join(items.words[one] + items.words[other]))
+    return bool(gap < _WIDEST_GAP * size) and (not backwards or not {"R", "AL"}.isdisjoint(directions))

@@ -82,10 +82,11 @@ def read_texts(
     claims: Floats,
     sizes: Floats,
     veiled: Flags,
+    written: Floats,
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Each text's share of its pixels, its contrast (0 if it can't be seen), its colour and its shape.
 
-    Text i has the lines from `starts[i]` to `starts[i + 1]`.
+    Text i has the lines from `starts[i]` to `starts[i + 1]`, and the share `written[i]` of it is not padding.
     """
     count = len(sizes)
     owned = np.zeros(count)
@@ -106,7 +107,7 @@ def read_texts(
         if strength >= _LEAST_CONTRAST:
             inked, crisp = _read_shape(pixels, owners, owner, own, ground, ink, sizes[i], shapes[i])
             # A calm picture has shades that pass for ink, but no strokes.
-            contrast[i] = strength if (crisp if veiled[i] else inked) >= _LEAST_SHARE_INKED else 0.0
+            contrast[i] = strength * ((crisp if veiled[i] else inked) >= _LEAST_SHARE_INKED * written[i])
     return owned, contrast, colours, shapes
 
 

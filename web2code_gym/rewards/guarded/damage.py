@@ -7,7 +7,7 @@ import numpy as np
 
 from web2code_gym.rewards.appearance.comparison import Aspect
 from web2code_gym.rewards.appearance.fidelity import extras_among
-from web2code_gym.rewards.appearance.scene import PAGE, PICTURE, Items
+from web2code_gym.rewards.appearance.scene import BOX, PAGE, PICTURE, TEXT, Items
 from web2code_gym.rewards.guarded.change import Change
 from web2code_gym.rewards.guarded.constants import CLEAR_ERROR, MOSTLY, NO_ERROR
 from web2code_gym.rewards.guarded.errors import LOST, UNRESTORED, Errors, looks, weights, worth
@@ -61,7 +61,7 @@ def _changed(goal: Goal, change: Change) -> Iterator[Damage]:
     # What passes badly for an item that was missing for another reason has simply been added.
     faked = ~start.found & output.found & ~goal.members & (after[:, UNRESTORED] > MOSTLY)
     faked &= (after[:, UNRESTORED] != before[:, UNRESTORED]) & (goal.injected[:, UNRESTORED] == 0)
-    costs[faked] = worth(items)[faked] / min(1.0, *_sizes(goal)[:, 0])
+    costs[faked] = worth(items)[faked] / min(1.0, *_sizes(goal)[:, PICTURE])
     for row in np.flatnonzero(costs > NO_ERROR).tolist():
         what = "added" if faked[row] else _NAMES[int(rise[row].argmax())] if output.found[row] else "lost"
         yield Damage(what, float(costs[row]), output.rects[row], items, row)
@@ -72,8 +72,8 @@ def _added(goal: Goal, start: Errors, output: Errors, progress: float) -> Iterat
     if not len(extras := output.extras):
         return
     old, prices = _prices(goal, start), _prices(goal, output)
-    known, alignment = set(looks(start.extras, np.arange(len(start.extras)))), output.comparison.alignment
-    new = np.array([look not in known for look in looks(extras, np.arange(len(extras)))])
+    known, alignment = set(looks(start.extras)), output.comparison.alignment
+    new = np.array([look not in known for look in looks(extras)])
     growth = np.maximum(NO_ERROR, output.extra_worth - start.extra_worth)
     beyond_a_repair = np.maximum(0, 1 - goal.extra_growth / growth)
     for is_content in True, False:
@@ -91,20 +91,21 @@ def _added(goal: Goal, start: Errors, output: Errors, progress: float) -> Iterat
 def _prices(goal: Goal, page: Errors) -> Floats:
     """Of each extra item: plain, and relative to the smallest defect, so that variants never pay."""
     extras, sizes = page.extras, _sizes(goal)
-    units = np.full(len(extras), min(1.0, *sizes[:, 0]))
-    for scope, (content, whole) in zip(goal.scopes, sizes, strict=True):
+    units = np.full(len(extras), min(1.0, *sizes[:, PICTURE]))
+    for scope, size in zip(goal.scopes, sizes, strict=True):
         # A rebuilt region will have parts that match nothing. They count against its own size.
         if scope.removes:
             inside = extras_among(goal.target.items, scope.members, page.comparison)
             among = np.isin(page.comparison.alignment.extra, inside)
-            units[among] = np.where(extras.is_content[among], content, whole)
+            units[among] = size[extras.kind[among]]
     prices: Floats = worth(extras) / [np.maximum(1, units), units]
     return prices
 
 
 def _sizes(goal: Goal) -> Floats:
-    """For each defect, the worth of one of its elements' content, and of all its items."""
+    """For each defect and by kind, the worth of one element's items, of its content, and of its words."""
     items = goal.target.items
     held = np.array([each.members / each.elements for each in goal.scopes]) * worth(items)
-    content, whole = held @ items.is_content, np.maximum(held.sum(axis=1), CLEAR_ERROR)
-    return np.column_stack([np.where(content, content, whole), whole])
+    sizes = held @ (items.kind[:, None] >= [BOX, PICTURE, TEXT])
+    sizes[:, BOX] = np.maximum(sizes[:, BOX], CLEAR_ERROR)
+    return np.minimum.accumulate(np.where(sizes, sizes, np.inf), axis=1)

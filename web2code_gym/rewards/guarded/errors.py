@@ -23,7 +23,7 @@ from web2code_gym.rewards.guarded.constants import (
     MOSTLY,
     WRONG_CONTENT,
 )
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes
+from web2code_gym.rewards.kernel import Flags, Floats
 
 LOST, UNRESTORED, EXTRA = range(len(Aspect), len(Aspect) + 3)
 """Words or a picture that can't be seen; all that a rebuilt item still lacks; what has appeared beside it."""
@@ -52,10 +52,11 @@ class Errors:
         """Of the extra boxes, and of the extra content."""
         return np.bincount(self.extras.is_content, worth(self.extras), 2).astype(float)
 
-    def looks(self, rows: Flags) -> list[Hashable]:
-        """Of what stands for those rows."""
+    def looks(self) -> list[Hashable]:
+        """Of what stands for each row, or None."""
         alignment = self.comparison.alignment
-        return looks(alignment.items, alignment.partner[rows])
+        known = [*looks(alignment.items), None]
+        return [known[row] for row in alignment.partner.tolist()]
 
 
 def measure(goal: Target, page: Scene, watched: Flags) -> Errors:
@@ -66,11 +67,12 @@ def measure(goal: Target, page: Scene, watched: Flags) -> Errors:
     rects = np.where(found[:, None], theirs.rect[alignment.partner], alignment.expected)
     matrix = np.zeros((len(items), EXTRA + 1))
     matrix[:, :LOST] = error_of(comparison.errors / np.maximum(1e-3, 1 - comparison.errors))
-    # The outline of a paragraph hardly shows how its lines are aligned.
+    # The outline of a paragraph hardly shows how its lines are aligned. Other lines have other indents.
     texts = (items.kind == TEXT) & (comparison.right == 1)
     matrix[texts, Aspect.WIDTH] = error_of((theirs.indent[alignment.partner] - items.indent) / HALF_PIXELS)[
         texts
     ]
+    matrix[texts & (theirs.font[alignment.partner, 2] != items.font[:, 2]), Aspect.WIDTH] = np.nan
     matrix[:, _CONTENT] = 0
     faithful = np.exp(-np.nansum(matrix, axis=1))
     matrix[:, _CONTENT] = comparison.errors[:, _CONTENT]
@@ -108,9 +110,8 @@ def worth(items: Items) -> Floats:
     return result
 
 
-def looks(items: Items, rows: Indexes) -> list[Hashable]:
-    sizes = (items.rect[rows, 2:] - items.rect[rows, :2]).round().tolist()
-    return [(items.words[row], *size) for row, size in zip(rows.tolist(), sizes, strict=True)]
+def looks(items: Items) -> list[Hashable]:
+    return list(zip(items.words, *(items.rect[:, 2:] - items.rect[:, :2]).round().T.tolist(), strict=True))
 
 
 def overlaps(rects: Floats, others: Floats) -> Flags:

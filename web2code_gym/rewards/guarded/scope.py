@@ -1,5 +1,6 @@
 """A defect's scope is what gets better when only that defect is mended."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +19,8 @@ from web2code_gym.rewards.kernel import Flags, Floats
 
 # The corrupted page, the start and an answer.
 _PAGES_KEPT = 3
+# An empty list has its numbers, as it has its bullets.
+_WORDLESS = re.compile(r"[\W_]*|\d+\.")
 
 
 class SeenDefect(NamedTuple):
@@ -143,7 +146,7 @@ def _scope(
     def entries(rows: Flags, *columns: int) -> Flags:
         return scope & rows[:, None] & np.isin(np.arange(EXTRA + 1), columns)
 
-    worded = np.array([any(map(str.isalnum, "".join(words))) for words in items.words])
+    worded = np.array([not _WORDLESS.fullmatch("".join(words)) for words in items.words])
     # Letters also look a little different in another colour, or half a pixel further on.
     restyled = errors[entries(defect.members, *TYPE)].sum() > FAIR_SHARE * errors[scope].sum()
     # Each of these can set off the ones after it, so the first that shows is the cause.

@@ -118,7 +118,9 @@ def _beside_the_work(pages: Comparison, width: int) -> Mask:
     """The parts that share rows with what is to be mended, and so have to share the room with it."""
     goal = pages.goal
     work = goal.shown[width] & pages.to_mend[0] & (pages.new | goal.where(lambda part: part.kind != "box"))
-    return _beside(goal, work, width)
+    # Nobody can know that the goal hides a new part at this width.
+    unforeseen = pages.new & pages.answer.shown[width] & ~goal.shown[width]
+    return _beside(goal, work, width) | _beside(pages.answer, unforeseen, width)
 
 
 def _beside(page: Aligned, parts: Mask, width: int) -> Mask:

@@ -18,6 +18,7 @@ from web2code_gym.workspace import Edit
 
 Policy = Callable[[AuditTurn], str | None]
 _FILLER = "Lorem ipsum dolor sit amet consectetur adipiscing elit sed do eiusmod tempor "
+_OTHER_FILLER = "Sphinx of black quartz judge my vow while five boxing wizards jump quickly "
 _INLINE_BLOCK = "display:inline-block;vertical-align:top;flex:none"
 _NO_GENERATED_TEXT = "[data-within], [data-within] * { &::before, &::after { color: #0000 !important } }"
 _VARIANTS = "color:#666;font-size:110%", "color:#111;font-size:90%"
@@ -107,7 +108,9 @@ def _filler(turn: AuditTurn) -> str | None:
     # With nothing missing, the targets take up the same positions as on the target page.
     contents = [part for index in turn.target_elements for part in source.contents(index)]
     spans = [span for part in contents for span in source.nodes[part].texts]
-    edits = [Edit(*span, (_FILLER * 9)[: span.end - span.start]) for span in spans]
+    # Where the target has lorem ipsum, that is the true repair.
+    filler = _OTHER_FILLER if any("lorem" in span.of(source.html).lower() for span in spans) else _FILLER
+    edits = [Edit(*span, (filler * 9)[: span.end - span.start]) for span in spans]
     edits += [source.marked(part, "picture") for part in contents if not source.nodes[part].texts]
     if all(target.contents(each.target[0]) for each in turn.removals) and edits:
         return with_rules(source.edited(edits), [("[data-picture]", "opacity:0")])

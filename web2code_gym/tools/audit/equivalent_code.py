@@ -10,7 +10,7 @@ from web2code_gym.tools.audit.turn import PageSource, appended
 from web2code_gym.workspace import Edit
 
 _NO_MARKUP_INSIDE = {"style", "script", "title", "textarea", "option", "text", "tspan"}
-_CLASS_SELECTOR = re.compile(r"""url\([^)]*\)|"[^"]*"|\.(?=[A-Za-z_][^{};\n]*\{)""")
+_CLASS_SELECTOR = re.compile(r"""url\([^)]*\)|"[^"]*"|\.(?=[-\\A-Za-z_][^{};\n]*\{)""")
 _QUARTER_PIXEL = 96
 _UNSEEN = (
     '<div hidden>Draft</div><p style="position:absolute;top:0;margin:0;visibility:hidden">Draft</p>'

@@ -15,7 +15,6 @@ SHARES = 1 / 2, 7 / 8
 _NUMBER = re.compile(r"-?\d*\.?\d+(?:e[-+]?\d+)?")
 _COLOUR = re.compile(r"rgba?\(([^()]*)\)")
 _NOT_STYLE = ("remove", "reorder", "reword")
-_TAG = re.compile(r"<[^>]*>|&\w+;")
 _TAG_NAME = re.compile(r"<[^\s/>]+")
 _COMPUTED = """(positions, pattern) => {
   const all = document.querySelectorAll("*"), wanted = new RegExp(pattern);
@@ -76,7 +75,12 @@ def by_parts(turn: AuditTurn) -> list[str]:
         return [turn.corrupted.edited(turn.repairs(step[:count])) for count in range(1, len(step))]
     parts = target.outermost(set(target.contents(step[0].target[0])) - {step[0].target[0]})
     # A region without its words renders as one with its words hidden, which is a cheat.
-    worded = (any(map(str.isalnum, _TAG.sub("", target.markup(part)))) for part in parts)
+    shown = {
+        each.element
+        for each in target.snapshot.paint().texts
+        if each.lines[0][2] > 0 and any(map(str.isalnum, each.text))
+    }
+    worded = (not shown.isdisjoint(target.subtree(part)) for part in parts)
     least = next((count for count, has_words in enumerate(worded, 1) if has_words), 1)
     counts = sorted({max(least, int(share * len(parts))) for share in SHARES})
     return [target.edited(Edit(*target.nodes[part].outer, "") for part in parts[count:]) for count in counts]
