@@ -9,8 +9,8 @@ import typer
 from rich.progress import MofNCompleteColumn, Progress
 
 from web2code_gym.cli import runs
-from web2code_gym.cli.build import parsed_viewports
 from web2code_gym.cli.output import console
+from web2code_gym.cli.viewports import Viewports, parsed_viewports
 
 if TYPE_CHECKING:
     from web2code_gym.tools.scoring.worker import Job, Result
@@ -39,14 +39,7 @@ def score(
     out: Annotated[
         Path | None, typer.Option(help="A new or empty folder for the report.", file_okay=False)
     ] = None,
-    viewport: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="SIZE",
-            help="mobile, tablet, desktop or WIDTHxHEIGHT. Repeat it for more.",
-            show_default="1280x720, or a screenshot's own",
-        ),
-    ] = None,
+    viewport: Viewports = None,
     screenshots: Annotated[
         bool, typer.Option("--screenshots", help="Score against a folder's screenshots, and not its HTML.")
     ] = False,
