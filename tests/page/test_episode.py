@@ -136,6 +136,40 @@ def test_missing_libraries_are_an_error_and_missing_files_a_note(strict, monkeyp
     assert "not there: photo.jpg" in strict.step(page('Tea<img src="photo.jpg">'))[0]["feedback"]
 
 
+@pytest.mark.parametrize("script", ["", "<script></script>"], ids=["plain", "with a script"])
+def test_feedback_names_the_fonts_that_are_not_available(strict, script):
+    fonts = "Arial", "serif", "-apple-system, Nowhere", "'No, Such', Arial", "Broken", "Arial, Unasked"
+    body = "".join(f'<p style="font-family: {each}">Tea</p>' for each in fonts)
+    body += '<p hidden style="font-family: Unseen">Tea</p>'
+    head = "<style>@font-face { font-family: Broken; src: url(absent.woff2) }</style>"
+    strict.reset()
+    first, again = (strict.step(page(body, head + script))[0]["feedback"] for _ in range(2))
+    assert "instead: No, Such, Broken.\n" in first and "Poppins" in first and "Poppins" in again
+
+
+def test_a_font_that_loads_gets_no_note(strict):
+    link = '<link rel="stylesheet" href="https://fonts.googleapis.com/css2?family=Poppins:wght@700">'
+    strict.reset()
+    assert strict.step(page('<h1 style="font-family: poppins">Tea</h1>', link))[0]["feedback"] == ""
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("brew()", "ReferenceError: brew is not defined"),
+        ("let = = 1", "SyntaxError"),
+        ("Promise.reject('no tea')", "no tea"),
+        ("try { brew() } catch (error) { console.error(error) }", None),
+        (r"for (let i = 0; i < 2000; i++) console.log('\ud83d')", None),
+    ],
+)
+def test_feedback_names_the_errors_of_scripts(strict, script, said):
+    seen, _ = strict.reset()
+    seen, *_, info = strict.step(answer(TEA, seen).replace("</head>", f"<script>{script}</script></head>"))
+    assert info["score"] == 1
+    assert f"A script threw an error: {said}" in seen["feedback"] if said else seen["feedback"] == ""
+
+
 def test_the_target_is_out_of_the_policys_reach(strict, tmp_path):
     seen, _ = strict.reset()
     assert not re.search("Leaves|17324d", repr(seen))
@@ -239,3 +273,17 @@ def test_strict_charges_texts_that_are_placed_by_margins_in_one_cell(make, tmp_p
     info = env.step(page(f"<div style='display: grid; place-items: start'>{placed}</div>", css))[4]
     assert info["score"] > 0.95 and info["strict"] < 0.1
     assert "pinned" in [each["what"] for each in info["faults"]]
+
+
+def test_strict_charges_texts_that_are_pinned_side_by_side(make, tmp_path):
+    """No text lies below another, so the rule for stacked texts alone would let them pass."""
+    words = ["Green teas", "Black teas", "Iron pots", "Clay cups", "Small gifts", "Our stores"]
+    css = "<style>body { margin: 0; font: 16px/40px Arial } p { margin: 0; width: 15% }</style>"
+    row = "".join(f"<p>{each}</p>" for each in words)
+    write(tmp_path, row_html=page(f"<div style='display: flex'>{row}</div>", css))
+    web2code("build", tmp_path, "--kind", "page", "--no-curate", "--out", tmp_path / "set")
+    env = make(PAGE, tasks=tmp_path / "set", reward="strict")
+    env.reset()
+    pinned = "".join(f"<p style='position: absolute; left: {15 * x}%'>{each}</p>" for x, each in enumerate(words))
+    info = env.step(page(pinned, css))[4]
+    assert info["score"] > 0.95 and [each["what"] for each in info["faults"]] == ["pinned"]

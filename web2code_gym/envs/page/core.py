@@ -18,8 +18,9 @@ from web2code_gym.envs.page import prompts, reporting
 from web2code_gym.envs.page.config import PageConfig
 from web2code_gym.envs.page.dataset import PageDataset, PageTask, View
 from web2code_gym.envs.page.faults import page_faults, without_faults
+from web2code_gym.envs.page.notes import file_notes, with_advice
 from web2code_gym.envs.page.observation import AssetList, blank, list_assets, observation_space
-from web2code_gym.envs.page.rendering import PageBrowser, unreachable_notes
+from web2code_gym.envs.page.rendering import PageBrowser
 from web2code_gym.envs.page.scoring import strict_info, visual_info
 from web2code_gym.envs.page.state import PageState
 from web2code_gym.envs.prompts import Chat, Message, PromptStyle
@@ -51,6 +52,7 @@ class PageCore(EnvCore[PageState]):
     Observation: `reference`, `screenshot`, `other_references`, `other_screenshots`, `viewports`, `assets`,
     `asset_sheet`, `html`, `instruction`, `feedback`.
     Reward: the visual score, strict or your own, less what the earlier attempts were paid.
+    Info: `score`, its parts in `dimensions`, and in `viewports` the score by each window's name.
     End: terminated after the last attempt, on SUBMIT, or when the page is exact; never truncated.
     """
 
@@ -95,7 +97,7 @@ class PageCore(EnvCore[PageState]):
             with watch.phase("patch"):
                 page, notes, submitted = _edited(before, action)
             with watch.phase("render"):
-                notes += unreachable_notes(page, self._render(task, page))
+                notes += self._render(task, page)
             feedback = describe_notes(notes)
         except PatchError as error:
             applied, feedback = False, as_feedback(str(error))
@@ -218,9 +220,9 @@ class PageCore(EnvCore[PageState]):
             task.views[0].page, ("assets", task.assets.digest), lambda: list_assets(task.assets, self.browser)
         )
 
-    def _render(self, task: PageTask, page: Workspace) -> Snapshot:
-        """Renders it in every window, and gives the first. It is tried there while it is still loaded."""
-        first = self.renders.own(page)
+    def _render(self, task: PageTask, page: Workspace) -> list[str]:
+        """Renders it in every window, and gives notes on the first. It is tried there while still loaded."""
+        notes = file_notes(page, self.renders.own(page)) + with_advice(self.browser.notes(page))
         if self._strict:
             self.renders.behaviour(page)
         for view in task.views[1:]:
@@ -228,7 +230,7 @@ class PageCore(EnvCore[PageState]):
                 self.renders.own(page.at(view.page.viewport))
             except PageError as error:
                 raise PageError(f"In a window {view.page.viewport.width} px wide: {error}") from None
-        return first
+        return notes
 
     def _snapshots(self, task: PageTask, page: Workspace) -> dict[Viewport, Snapshot]:
         """Empty before the policy has a page, or if its scripts pass a limit in a later render."""

@@ -28,7 +28,8 @@ _LONGEST_QUOTE = 40
 def page_faults(answer: TriedPage, goal: TriedPage, score: float) -> list[Fault]:
     """Each rule takes its share of what the graver ones leave of `score`, at the width where it is worst."""
     pages, worst = Comparison(answer, goal, None, ()), dict[str, Fault]()
-    # A whole page has enough stacked texts to be judged by those alone.
+    # Among all texts, those side by side dilute the share of stacked ones that margins have placed.
+    # Among stacked ones alone, a pinned row goes unseen. So `flow` counts both ways, and the worse is taken.
     rules = *RULES, partial(flow, only_stacked=True)
     found = [fault for rule in rules for finding in rule(pages) for fault in _as_share(pages, finding)]
     found += _sideways(pages)

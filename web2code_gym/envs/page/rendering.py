@@ -5,11 +5,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
 from web2code_gym.browser import Browser, Snapshot, libraries
 from web2code_gym.browser.behaviour import Behaviour, read_behaviour
 from web2code_gym.browser.browser import SITES_PER_TAB
+from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.site import Fetch, Resource, hosted, url_of, workspace_site
 from web2code_gym.browser.tab import Tab
+from web2code_gym.envs.page.notes import font_notes, script_notes
 from web2code_gym.errors import LibraryError, PageError
 from web2code_gym.limits import MAX_PAGE_HEIGHT
 from web2code_gym.pages.importing.page_scripts import call, define_functions
@@ -18,17 +22,19 @@ from web2code_gym.workspace import ENTRY, Viewport, Workspace
 _SCRIPT = re.compile(rb"<script[\s>/]", re.I)
 _URL = re.compile(rb"""//[\w.-]++[^\s"'<>()]*+""")
 _MOST_LIBRARY_FILES = 256
-_MOST_NAMED, _LONGEST_URL = 3, 100
+_LONGEST_URL = 100
+_NOTES_IN_AN_EPISODE = 16
 _SCROLL_PAUSE_MILLISECONDS = 250
 # More than a closed menu's, less than one section's.
 _MOST_TEXT_HIDDEN = 0.05
 _SCROLL = "(top) => (scrollTo({ top, behavior: 'instant' }), scrollY >= top - 1)"
-_LOADS = {"img": "src", "script": "src", "link": "href"}
 
 
 class Visit(NamedTuple):
     snapshot: Snapshot
-    behaviour: Behaviour | None = None
+    behaviour: Behaviour | None
+    notes: list[str]
+    """On the errors of its scripts, and the fonts that it lacks."""
 
 
 def visit(
@@ -50,10 +56,12 @@ def visit(
         _reveal(tab)
         tab.stop_scripts()
         tab.settle()
-        snapshot = tab.snapshot(paint=True)
+        snapshot, behaviour, notes = tab.snapshot(paint=True), None, script_notes(tab)
         with suppress(PageError):
-            return Visit(snapshot, read_behaviour(tab) if tried else None)
-        return Visit(snapshot)
+            notes += font_notes(tab)
+        with suppress(PageError):
+            behaviour = read_behaviour(tab) if tried else None
+        return Visit(snapshot, behaviour, notes)
 
     page = page._replace(body=libraries.without_integrity(page.body))
     try:
@@ -85,6 +93,7 @@ class PageBrowser(Browser):
         super().__init__(sites=SITES_PER_TAB * episodes)
         self._tried = tried
         self._last: tuple[str, Behaviour | None] = "", None
+        self._notes: LRUCache[str, list[str]] = LRUCache(_NOTES_IN_AN_EPISODE * episodes)
 
     def render(
         self,
@@ -107,10 +116,23 @@ class PageBrowser(Browser):
             raise PageError("The page exceeds a limit in another window.")
         return found
 
+    def notes(self, workspace: Workspace) -> list[str]:
+        """As `Visit` has them. Straight after its render, the page is not loaded again."""
+
+        def read(_: Chromium, tab: Tab) -> list[str]:
+            loaded = self._just_rendered == (tab, workspace.digest)
+            return font_notes(tab if loaded else self._show(tab, workspace))
+
+        if workspace.digest not in self._notes:
+            with suppress(PageError):
+                found = self._visit(workspace, self._tried).notes if _is_live(workspace) else self._run(read)
+                self._notes[workspace.digest] = found
+        return self._notes.get(workspace.digest, [])
+
     def _visit(self, files: Workspace, tried: bool) -> Visit:
         site, page = hosted(workspace_site(files), "live"), Resource(files[ENTRY], "text/html")
         seen = visit(self, site, url_of("live", ENTRY), page, files.viewport, tried=tried)
-        self._last = files.digest, seen.behaviour
+        self._last, self._notes[files.digest] = (files.digest, seen.behaviour), seen.notes
         return seen
 
 
@@ -119,25 +141,4 @@ def _is_live(files: Workspace) -> bool:
     urls = {url for text in texts for url in _URL.findall(text)}
     return bool(_SCRIPT.search(files.get(ENTRY, b""))) or any(
         libraries.knows(url.decode(errors="replace")) for url in urls
-    )
-
-
-def unreachable_notes(files: Workspace, snapshot: Snapshot) -> list[str]:
-    """Tells the policy of the pictures, scripts and stylesheets that its page asks for in vain."""
-    asked = dict.fromkeys(
-        each.attributes.get(_LOADS[each.tag], "").strip()
-        for each in snapshot.layout
-        if each.tag in _LOADS and (each.tag != "link" or "stylesheet" in each.attributes.get("rel", ""))
-    )
-    lacking = [
-        url[:_LONGEST_URL]
-        for url in asked
-        if url
-        and not url.startswith(("data:", "blob:"))
-        and not libraries.knows(url)
-        and re.split("[?#]", url)[0].removeprefix("./").lstrip("/") not in files
-    ]
-    more = f" and {len(lacking) - _MOST_NAMED} more" * (len(lacking) > _MOST_NAMED)
-    return [f"The page asks for files that are not there: {', '.join(lacking[:_MOST_NAMED])}{more}."] * bool(
-        lacking
     )
