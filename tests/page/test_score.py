@@ -1,16 +1,20 @@
 """`web2code score`, with and without labels."""
 
 import json
+import re
+import shutil
 
 import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from page.material import LOGO, OTHER, ROUGH, TEA, write
+from playwright.sync_api import sync_playwright
 from pyarrow.parquet import write_table
 from running import summary, web2code
 
 from web2code_gym import ConfigError
+from web2code_gym.browser.locate import find_chromium
 from web2code_gym.tools.scoring.labels import Labels
 from web2code_gym.tools.scoring.pairing import pair
 
@@ -52,11 +56,76 @@ def test_two_folders_are_scored_and_reported(tmp_path):
     report = summary(tmp_path / "run")
     assert (report["score"], report["episodes"], report["errors"]) == (pytest.approx(figures["score"]), 5, 1)
     assert report["by_dimension"]["text"]["score"]["mean"] == pytest.approx(figures["dimensions"]["text"])
-    assert "There is no prediction." in (tmp_path / "run/episodes/run0-0.html").read_text()
+    assert "There is no prediction." in (tmp_path / "run/report.html").read_text()
     for command in "rescore", "export":
         assert "holds no prompts" in web2code(command, tmp_path / "run", "--out", tmp_path / "new").output
     again = web2code("score", references, predictions, "--out", tmp_path / "run")
     assert again.exit_code == 1 and "already exists" in again.output and summary(tmp_path / "run") == report
+
+
+def test_the_report_shows_the_pages_and_explains_every_zero(tmp_path):
+    markup = "<img src=x onerror=alert(1)>"
+    names = ["exact_html", "missing_html", "crashed_html", f"{markup}_html"]
+    references = write(tmp_path / "designs", **dict.fromkeys(names, TEA), logo_svg=LOGO, blank_html="")
+    crashed = f"<script>throw Error('{markup}')</script>"
+    one = write(tmp_path / "one", exact_html=TEA, crashed_html=crashed, **{f"{markup}_html": OTHER})
+    two = write(tmp_path / "two", exact_html=ROUGH.replace("Arial", "Nowhere"))
+    runs, sizes = tmp_path / "runs", ("--viewport", "1280x720", "--viewport", "mobile")
+    for each in one, two:
+        scored(references, each, *sizes, "--out", runs / f"#{each.name}", code=1)
+    assert web2code("report", runs / "#one", runs / "#two", "--out", runs / "both").exit_code == 0
+    moved = shutil.move(runs, tmp_path / "moved")
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
+
+        def read():
+            for picture in page.locator("img").all():
+                picture.scroll_into_view_if_needed()
+            page.wait_for_function("() => [...document.images].every(each => each.naturalWidth)")
+            text = page.text_content("body").replace(str(tmp_path), "")
+            assert not re.search("turn|overflow|invalid|episode|reward|policy|answer", text, re.I)
+            return text
+
+        page.goto((moved / "#one/report.html").as_uri())
+        assert "blank: The page renders blank." in read() and str(references) in page.inner_text("#scores")
+        assert page.locator(".page h2").all_inner_texts() == ["exact", markup]
+        assert page.locator(".page img").count() == 8 and page.locator("#parts .bar").count() == 7
+        assert "mobile" in page.inner_text("#by-viewport")
+        zeros = {
+            row.locator("a").inner_text(): row.inner_text() for row in page.locator("#zeros tr").all()[1:]
+        }
+        assert "no prediction" in zeros["missing"] and "none of the reference's words" in zeros[markup]
+        assert f"blank. A script threw an error: Error: {markup}" in zeros["crashed"]
+        page.click("#zeros a >> text=missing")
+        assert "There is no prediction." in page.inner_text(":target") and markup in read()
+
+        page.goto((moved / "both/report.html").as_uri())
+        assert "gets others instead: Nowhere" in read() and "-0." in page.inner_text("#scores")
+        captions = page.locator(".page").first.locator("figcaption").all_inner_texts()
+        assert [each.partition(",")[0] for each in captions] == ["reference", "#one", "#two"] * 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "sign"),
+    [
+        ("few/a.html", "many/a.png", "is a picture"),
+        ("few", "many", "more predictions"),
+        ("model_outputs", "few", "names"),
+        ("few/a.html", "refs/a.html", "names"),
+        ("many", "few", None),
+        ("refs", "many", None),
+        ("few/a.html", "many", None),
+    ],
+)
+def test_swapped_arguments_get_a_hint(tmp_path, first, second, sign):
+    for folder in "few", "many", "refs", "model_outputs":
+        write(tmp_path / folder, a_html="")
+    write(tmp_path / "many", b_html="", a_png="")
+    hints = [each for each in pair(tmp_path / first, tmp_path / second, ()).notes if "swapped" in each]
+    assert [sign in each for each in hints] == [True] * bool(sign)
+    with pytest.raises(ConfigError, match="REFERENCES come first"):
+        pair(tmp_path / first, write(tmp_path / "shots", a_png=""), ())
 
 
 def test_a_prediction_cannot_load_its_reference(tmp_path, tea_png):
@@ -166,6 +235,7 @@ def test_design2codes_layout_is_read(pages, tea_png):
     output = web2code("score", "--labels", pages / "train.parquet", "--out", pages / "run").output
     assert "on 3 pairs" in output and "On the 1 whose votes are all alike: 1.000" in output
     assert "two for 7 scores 0" in output and summary(pages / "run")["episodes"] == 4
+    assert "7 (two)</a>" in (pages / "run/report.html").read_text()
 
 
 @pytest.mark.parametrize(

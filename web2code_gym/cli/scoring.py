@@ -13,6 +13,7 @@ from web2code_gym.cli.output import console
 from web2code_gym.cli.viewports import Viewports, parsed_viewports
 
 if TYPE_CHECKING:
+    from web2code_gym.tools.scoring.running import Given
     from web2code_gym.tools.scoring.worker import Job, Result
 
 
@@ -50,6 +51,7 @@ def score(
     from web2code_gym.tools.scoring.figures import agreement_figures, score_figures
     from web2code_gym.tools.scoring.labels import Labels
     from web2code_gym.tools.scoring.pairing import pair
+    from web2code_gym.tools.scoring.running import Given
 
     viewports, table, out = parsed_viewports(viewport), None, out and out.expanduser()
     if labels:
@@ -59,9 +61,9 @@ def score(
             raise typer.BadParameter(
                 "Beside it, REFERENCES and PREDICTIONS are folders.", param_hint="--labels"
             )
-        table = Labels(
-            labels, references or labels.parent, predictions or references or labels.parent, viewports
-        )
+        references = references or labels.parent
+        predictions = predictions or references
+        table = Labels(labels, references, predictions, viewports)
         jobs = table.jobs
     elif references and predictions:
         jobs, notes = pair(references, predictions, viewports, prefer_screenshots=screenshots)
@@ -69,7 +71,14 @@ def score(
             console(stderr=True).print(_printable(note), style="yellow")
     else:
         raise typer.BadParameter("Give REFERENCES and PREDICTIONS, or --labels.")
-    results = _watched(jobs, typer.format_filename(labels or predictions or ""), out, workers)
+    given = Given(
+        typer.format_filename(references),
+        typer.format_filename(predictions),
+        typer.format_filename(labels) if labels else None,
+        [each.name for each in viewports],
+        screenshots,
+    )
+    results = _watched(jobs, given, out, workers)
     figures = score_figures(jobs, results) | (agreement_figures(table.pairs, jobs, results) if table else {})
     if as_json:
         typer.echo(json.dumps(figures, indent=1))
@@ -81,7 +90,7 @@ def score(
         raise typer.Exit(1)
 
 
-def _watched(jobs: "list[Job]", policy: str, out: Path | None, workers: int) -> "list[Result]":
+def _watched(jobs: "list[Job]", given: "Given", out: Path | None, workers: int) -> "list[Result]":
     """A progress bar, or a line for each tenth where there is no terminal."""
     from web2code_gym.tools.scoring.running import score_jobs
 
@@ -94,9 +103,9 @@ def _watched(jobs: "list[Job]", policy: str, out: Path | None, workers: int) -> 
             progress.advance(bar)
             lines = [f"The reference {job.name} can't be used. {result.error}"] * bool(result.error)
             lines += (
-                f"{each.name}{f' for {job.name}' * (each.name != job.name)} scores 0. {each.problem}"
+                f"{each.name}{f' for {job.name}' * (each.name != job.name)} scores 0. {each.why_zero}"
                 for each in result.scored
-                if each.problem
+                if each.why_zero
             )
             for line in *result.notes, *lines:
                 terminal.print(_printable(line), style="yellow")
@@ -104,7 +113,7 @@ def _watched(jobs: "list[Job]", policy: str, out: Path | None, workers: int) -> 
             if not terminal.is_terminal and (tenth := len(jobs) // 10) and done % tenth == 0:
                 terminal.print(f"[{done}/{len(jobs)}]")
 
-        return score_jobs(jobs, policy, out, workers, report)
+        return score_jobs(jobs, given, out, workers, report)
 
 
 def _table(figures: dict[str, Any]) -> Iterator[str]:

@@ -43,6 +43,9 @@ class PageMetrics(Metrics):
     def figures(self, info: Info) -> Mapping[str, float | None]:
         return {}
 
+    def remark(self, info: Info) -> str:
+        return why_zero(info) if info["applied"] else ""
+
     def explain(self, info: Info, reward: float, arguments: Info) -> Explanation:
         viewports = info.get("viewports", {})
         parts: list[Info] = [info.get("dimensions", {}), viewports if len(viewports) > 1 else {}]
@@ -61,6 +64,18 @@ class PageMetrics(Metrics):
             for number, each in enumerate(faults, 1)
         ]
         return Explanation(sums, lines)
+
+
+def why_zero(info: Info) -> str:
+    """For a page that was rendered. Empty unless it scores 0."""
+    if info["score"]:
+        return ""
+    if not info.get("dimensions", {}).get("text"):
+        return (
+            "It has next to none of the reference's words as text that can be read."
+            " Words in a picture, a canvas or an SVG don't count."
+        )
+    return "Its layout or its looks have nothing in common with the reference's."
 
 
 def side_by_side(

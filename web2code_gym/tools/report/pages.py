@@ -14,12 +14,15 @@ from web2code_gym.errors import RunError
 from web2code_gym.tools.report.comparing import agreements, changes, paired_differences, ratings
 from web2code_gym.tools.report.estimates import with_names
 from web2code_gym.tools.report.labels import read_labels
+from web2code_gym.tools.report.scores import given_options, ranked_pages, spread
 from web2code_gym.tools.report.summary import Summary, in_order, means, outcome, summarise
 from web2code_gym.training.runs.log import LOG, Run
 
 REPORT, SUMMARY, EPISODES = "report.html", "summary.json", "episodes"
+_PAGES = "pages"
 _EPISODES_A_PAGE = 50
 _WORST_SHOWN = 10
+_PAGES_IN_FRONT = 12
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("web2code_gym.tools.report"),
     autoescape=True,
@@ -27,7 +30,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals |= {"means": means, "outcome": outcome}
+_TEMPLATES.globals |= {"means": means, "outcome": outcome, "given_options": given_options}
 
 
 class _Entry(NamedTuple):
@@ -55,8 +58,13 @@ def write_report(runs: Sequence[Run], out: Path, labels: Path | None = None) -> 
     judged = {name: ratings(run) for name, run in named.items()} if len(runs) > 1 or labels else {}
     if labels:
         judged = {f"labels in {labels.name}": read_labels(labels, next(iter(judged.values())))} | judged
-    (out / EPISODES).mkdir(parents=True, exist_ok=True)
-    shown = [_show(name, run, out, f"run{index}") for index, (name, run) in enumerate(named.items())]
+    # Labels name episodes, so they need the report that shows those.
+    only_scores = not labels and not any(run.was_played for run in runs)
+    (out / (_PAGES if only_scores else EPISODES)).mkdir(parents=True, exist_ok=True)
+    shown = [
+        _Shown(name, run, summarise(run), [], []) if only_scores else _show(name, run, out, f"run{index}")
+        for index, (name, run) in enumerate(named.items())
+    ]
     changed = [changes(runs[0], run) for run in runs]
     for each, change in zip(shown, changed, strict=True):
         # Another environment, reward or judge has revisions of its own, and is no surprise.
@@ -70,7 +78,7 @@ def write_report(runs: Sequence[Run], out: Path, labels: Path | None = None) -> 
     agreed = [each for each in agreements(judged) if _differ_in_judge(named, each.one, each.other)]
     _write(
         out / REPORT,
-        "report.html",
+        "scores.html" if only_scores else "report.html",
         shown=shown,
         groups={
             name: sorted({group for each in shown for group in each.summary.by.get(name, ())}, key=in_order)
@@ -79,6 +87,7 @@ def write_report(runs: Sequence[Run], out: Path, labels: Path | None = None) -> 
         paired=paired,
         changed=changed,
         agreements=agreed,
+        **(_show_scores(named, out) if only_scores else {}),
     )
     figures = shown[0].summary.as_json()
     if len(runs) > 1:
@@ -114,7 +123,6 @@ def _show(name: str, run: Run, out: Path, prefix: str) -> _Shown:
     parts = [numbers[start : start + _EPISODES_A_PAGE] for start in range(0, len(numbers), _EPISODES_A_PAGE)]
     sheets = [(f"{part[0]} to {part[-1]}", f"{prefix}-{index}.html") for index, part in enumerate(parts)]
     root = (out / EPISODES).resolve()
-    blobs = quote(os.fsencode(os.path.relpath(run.blobs.folder.resolve(), root)))
     episodes = run.episodes()
     worst: list[_Entry] = []
     for _, link in sheets:
@@ -128,13 +136,46 @@ def _show(name: str, run: Run, out: Path, prefix: str) -> _Shown:
             episodes=some,
             sheets=sheets,
             here=link,
-            blobs=blobs,
+            blobs=_blobs(run, root),
         )
         worst += (
             _Entry(e.episode, e.page, *means(e, run.metrics), f"{link}#episode-{e.episode}") for e in some
         )
         worst = sorted(worst, key=lambda entry: entry.reward)[:_WORST_SHOWN]
     return _Shown(name, run, summarise(run), worst, sheets)
+
+
+def _show_scores(runs: Mapping[str, Run], out: Path) -> dict[str, Any]:
+    """Writes the sheets that hold every page, and gives what the front page needs."""
+    pages, size = ranked_pages(runs), _EPISODES_A_PAGE
+    firsts = range(0, len(pages), size)
+    sheets = [
+        (f"{first + 1} to {min(first + size, len(pages))}", f"{first // size}.html") for first in firsts
+    ]
+    for first, (text, file) in zip(firsts, sheets, strict=True):
+        _write(
+            out / _PAGES / file,
+            "scored_pages.html",
+            pages=pages[first : first + size],
+            first=first,
+            sheets=sheets,
+            here=text,
+            blobs={name: _blobs(run, out / _PAGES) for name, run in runs.items()},
+        )
+    return {
+        "pages": pages,
+        "sample": spread(pages, _PAGES_IN_FRONT),
+        "zeros": [(at, each) for at, page in enumerate(pages) for each in page.predictions if not each.score],
+        "sheets": sheets,
+        "folder": _PAGES,
+        "link": lambda at: f"{_PAGES}/{sheets[at // size][1]}#page-{at}",
+        "blobs": {name: _blobs(run, out) for name, run in runs.items()},
+    }
+
+
+def _blobs(run: Run, folder: Path) -> str:
+    """The address of the run's pictures, from a page in `folder`."""
+    return quote(os.fsencode(os.path.relpath(run.blobs.folder.resolve(), folder.resolve())))
 
 
 def _write(file: Path, template: str, **values: Any) -> None:

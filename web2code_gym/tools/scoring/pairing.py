@@ -1,6 +1,7 @@
 """Files or folders -> each reference with the prediction of its name."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,12 +15,15 @@ from web2code_gym.tools.scoring.worker import Document, Job, Prediction
 from web2code_gym.workspace import Viewport
 
 _MOST_NAMED = 5
+_ORDER = "REFERENCES come first, and PREDICTIONS second."
+_LIKE_REFERENCES = re.compile(r"(?<![a-z])(ref(erence)?s?|targets?|gold(en)?|gt|truth|originals?)(?![a-z])")
+_LIKE_PREDICTIONS = re.compile(r"(?<![a-z])(pred(iction)?s?|generated|attempts?|outputs?)(?![a-z])")
 
 
 class Pairing(NamedTuple):
     jobs: list[Job]
     notes: list[str]
-    """On the files that take no part."""
+    """On the files that take no part, and on arguments that look swapped."""
 
 
 def pair(
@@ -31,17 +35,22 @@ def pair(
         raise ConfigError(f"There is no folder of predictions {predictions}.")
     if not references.is_dir() and not predictions.is_dir():
         name = references.parent.name if references.stem.lower() == "index" else references.stem
-        return Pairing([job_of(name or "index", [references], [predictions], viewports)], [])
+        return Pairing(
+            [job_of(name or "index", [references], [predictions], viewports)],
+            _swap_notes(references, predictions),
+        )
     written = _by_name(_found(predictions, PAGE_SUFFIXES, references), predictions)
     if not written and predictions.is_dir() and files_in(predictions, screenshots.SUFFIXES):
         raise ConfigError(
-            f"{predictions} holds pictures and no HTML. A prediction's words count only as text."
+            f"{predictions} holds pictures and no HTML. A prediction's words count only as text. {_ORDER}"
         )
     wanted, notes = _references(references, predictions, written, prefer_screenshots)
     if not wanted:
         raise ConfigError(
             f"{references} holds no {'' if prefer_screenshots else 'HTML files or '}screenshots."
         )
+    outnumbered = references.is_dir() and written.keys() > wanted.keys()
+    notes += _swap_notes(references, predictions, outnumbered=outnumbered)
     if not references.is_dir() and "index" in written:
         [key] = wanted
         written.setdefault(key, written.pop("index"))
@@ -70,6 +79,25 @@ def job_of(
     if screenshots.is_screenshot(reference[0]):
         return Job(name, tuple(each.absolute() for each in reference), written, viewports)
     return Job(name, Document(reference[0].absolute()), written, viewports)
+
+
+def _swap_notes(references: Path, predictions: Path, *, outnumbered: bool = False) -> list[str]:
+    """Pages can't be told from each other, so these are only signs. A swap changes the scores."""
+    one, other = (each.absolute().parts for each in (references, predictions))
+    shared = len(os.path.commonprefix([one, other]))
+    first, second = (" ".join(each[shared:]).lower() for each in (one, other))
+    first_is, second_is = (
+        bool(_LIKE_REFERENCES.search(each)) - bool(_LIKE_PREDICTIONS.search(each)) for each in (first, second)
+    )
+    if screenshots.is_screenshot(predictions) and not screenshots.is_screenshot(references):
+        sign = "The prediction is a picture."
+    elif first_is < second_is:
+        sign = "Their names suggest it."
+    elif outnumbered and first_is == second_is:
+        sign = "There are more predictions than references."
+    else:
+        return []
+    return [f"Are the arguments swapped? {sign} {_ORDER}"]
 
 
 class _Named(NamedTuple):

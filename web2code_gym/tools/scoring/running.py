@@ -1,4 +1,4 @@
-"""Jobs -> their results, and a folder with the log and the report that `web2code eval` would write."""
+"""Jobs -> their results, and a folder with the log of `web2code eval`, and a report."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from web2code_gym.envs.page.config import PageConfig
 from web2code_gym.envs.page.core import PageCore
@@ -24,11 +24,22 @@ from web2code_gym.workspace.folders import atomic_folder
 _ENV_ID = "Web2Code-page-v0"
 
 
+class Given(NamedTuple):
+    """What the jobs were made from, for the log's config."""
+
+    references: str
+    predictions: str
+    labels: str | None
+    viewports: list[str]
+    screenshots: bool
+
+
 def score_jobs(
-    jobs: Sequence[Job], policy: str, out: Path | None, workers: int, report: Callable[[Job, Result], None]
+    jobs: Sequence[Job], given: Given, out: Path | None, workers: int, report: Callable[[Job, Result], None]
 ) -> list[Result]:
-    """In the order of the jobs. `out` appears whole or not at all, and calls the predictions `policy`."""
-    config: dict[str, Any] = {"env_id": _ENV_ID, "env": {}, "policy": policy, "engine": None}
+    """In the order of the jobs. `out` appears whole or not at all."""
+    config: dict[str, Any] = {"env_id": _ENV_ID, "env": {}, "engine": None, **given._asdict()}
+    config["policy"] = config.pop("predictions")
     results: dict[int, Result] = {}
     firsts = [0, *accumulate(len(job.predictions) for job in jobs)]
     with ExitStack() as stack:
@@ -84,9 +95,9 @@ def _append(log: RunWriter, task: int, first: int, job: Job, result: Result) -> 
             finish="stop",
             tokens=None,
             patch="",
-            feedback=each.problem,
+            feedback=each.problem or "\n".join(each.notes),
             reward=each.score,
-            info=each.info,
+            info=each.info | ({"prediction": each.name} if whose else {}),
             timings=each.timings,
             pictures={
                 name + whose * name.startswith("answer"): log.blobs.put(jpeg, "jpg")

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 
 from web2code_gym.browser import Browser, Pixels, Snapshot
 from web2code_gym.browser.site import Fetch, Resource, hosted, url_of
+from web2code_gym.envs.page.notes import listed
 from web2code_gym.envs.page.rendering import visit
-from web2code_gym.envs.page.reporting import side_by_side
+from web2code_gym.envs.page.reporting import side_by_side, why_zero
 from web2code_gym.envs.page.scoring import visual_info
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PageError
@@ -58,13 +59,21 @@ class Scored:
     info: dict[str, Any]
     """As Web2Code-page-v0 gives it."""
     problem: str = ""
-    """Why it scores 0."""
+    """Why it could not be rendered."""
     pictures: dict[str, bytes] = field(default_factory=dict)
     timings: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """On what it lacked, and on the errors of its scripts."""
+    lacking: set[str] = field(default_factory=set)
+    """The pictures that were found nowhere."""
 
     @property
     def score(self) -> float:
         return float(self.info["score"])
+
+    @property
+    def why_zero(self) -> str:
+        return self.problem or why_zero(self.info)
 
 
 @dataclass(frozen=True)
@@ -103,15 +112,15 @@ class PageScorer:
         except PageError as error:
             return Result([], error=str(error))
         digest = content_hash(each.tobytes() for each in target.pixels.values())
-        lacking: set[str] = set()
-        scored = [self._score(each, target, lacking) for each in job.predictions]
+        scored = [self._score(each, target) for each in job.predictions]
+        lacking = {name for each in scored for name in each.lacking}
         missed = f"Pictures for {job.name} were not found, such as {min(lacking, default='')}."
         return Result(scored, digest, target.notes + [missed] * bool(lacking))
 
     def _target(self, job: Job) -> _Target:
         if isinstance(job.reference, Document):
             opened = job.reference.open()
-            renders = self._renders(opened, opened.fetch, job.viewports or (DEFAULT_VIEWPORT,))
+            renders, _ = self._renders(opened, opened.fetch, job.viewports or (DEFAULT_VIEWPORT,))
             references = {size: Reference.of_render(each) for size, each in renders.items()}
             pixels = {size: each.pixels for size, each in renders.items()}
             return _Target(pixels, references, [], [opened.fetch], {opened.page.body})
@@ -128,12 +137,14 @@ class PageScorer:
             {each.read_bytes() for each in own if each.is_file()},
         )
 
-    def _score(self, prediction: Prediction, target: _Target, lacking: set[str]) -> Scored:
-        watch, renders, problem = Stopwatch({"render": 0, "score": 0}), {}, ""
+    def _score(self, prediction: Prediction, target: _Target) -> Scored:
+        watch, problem, lacking = Stopwatch({"render": 0, "score": 0}), "", set[str]()
+        renders, notes = dict[Viewport, Snapshot](), list[str]()
         try:
             with watch.phase("render"):
                 opened = _opened(prediction.document)
-                renders = self._renders(opened, _files_for(opened, target, lacking), tuple(target.pixels))
+                fetch = _files_for(opened, target, lacking)
+                renders, notes = self._renders(opened, fetch, tuple(target.pixels))
         except PageError as error:
             problem = str(error)
         with watch.phase("score"):
@@ -141,18 +152,21 @@ class PageScorer:
         info = {"applied": not problem, **visual_info(scores)}
         answers = {size: each.pixels for size, each in renders.items()}
         pictures = side_by_side(target.pixels, answers, info) if self._with_pictures else {}
-        return Scored(prediction.name, info, problem, pictures, dict(watch.timings))
+        notes += [f"Pictures were not found: {listed(sorted(lacking))}."] * bool(lacking)
+        return Scored(prediction.name, info, problem, pictures, dict(watch.timings), notes, lacking)
 
     def _renders(
         self, opened: OpenedPage, fetch: Fetch, viewports: tuple[Viewport, ...]
-    ) -> dict[Viewport, Snapshot]:
-        renders = {
-            size: visit(self._browser, fetch, opened.url, opened.page, size).snapshot
+    ) -> tuple[dict[Viewport, Snapshot], list[str]]:
+        """With the notes on the widest."""
+        visits = {
+            size: visit(self._browser, fetch, opened.url, opened.page, size)
             for size in sorted(viewports, reverse=True)
         }
+        renders, widest = {size: each.snapshot for size, each in visits.items()}, visits[max(visits)]
         if all((each.pixels == each.pixels[0, 0]).all() for each in renders.values()):
-            raise PageError("The page renders blank.")
-        return renders
+            raise PageError(" ".join(["The page renders blank.", *widest.notes[:1]]))
+        return renders, widest.notes
 
 
 def _opened(document: Document | None) -> OpenedPage:
