@@ -284,6 +284,8 @@ def test_strict_charges_texts_that_are_pinned_side_by_side(make, tmp_path):
     web2code("build", tmp_path, "--kind", "page", "--no-curate", "--out", tmp_path / "set")
     env = make(PAGE, tasks=tmp_path / "set", reward="strict")
     env.reset()
-    pinned = "".join(f"<p style='position: absolute; left: {15 * x}%'>{each}</p>" for x, each in enumerate(words))
+    pinned = "".join(
+        f"<p style='position: absolute; left: {15 * x}%'>{each}</p>" for x, each in enumerate(words)
+    )
     info = env.step(page(pinned, css))[4]
     assert info["score"] > 0.95 and [each["what"] for each in info["faults"]] == ["pinned"]

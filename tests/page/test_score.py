@@ -12,9 +12,11 @@ from page.material import LOGO, OTHER, ROUGH, TEA, write
 from playwright.sync_api import sync_playwright
 from pyarrow.parquet import write_table
 from running import summary, web2code
+from typer.testing import CliRunner
 
 from web2code_gym import ConfigError
 from web2code_gym.browser.locate import find_chromium
+from web2code_gym.cli import app
 from web2code_gym.tools.scoring.labels import Labels
 from web2code_gym.tools.scoring.pairing import pair
 
@@ -144,6 +146,12 @@ def test_one_pair_is_printed_by_dimension(tmp_path, tea_png):
     assert head[:4] == ["page", "score", "text", "layout"] and row[0] == "tea" and float(row[1]) > 0.85
 
 
+def test_a_name_that_the_terminal_cannot_write_does_not_lose_the_table(tmp_path):
+    file = str(write(tmp_path, café_html=OTHER) / "café.html")
+    result = CliRunner(charset="ascii").invoke(app, ["score", file, file])
+    assert result.exit_code == 0 and "caf?  1.000" in result.stdout
+
+
 def test_pictures_are_found_where_build_finds_them_or_named(tmp_path, tea_png):
     pages = write(tmp_path, tea_png=tea_png) / "tea.png", write(tmp_path / "out", tea_html=TEA) / "tea.html"
     without, said = scored(*pages)
@@ -219,6 +227,29 @@ def test_agreement_counts_the_pairs_with_a_majority(pages):
     assert "1.000 (0.342 to 1.000) on 2 pairs" in web2code("score", "--labels", pages / "labels.csv").output
 
 
+def test_a_path_in_the_labels_may_spell_its_accents_either_way(tmp_path):
+    write(tmp_path, **{"café_html": "", "the\u0301_html": "", "b_html": ""})
+    rows = "reference,a,b,choice\ncafe\u0301.html,thé.html,b.html,a\ncafé.html,the\u0301.html,b.html,a\n"
+    [voted] = Labels(write(tmp_path, labels_csv=rows) / "labels.csv", tmp_path, tmp_path, ()).pairs
+    assert voted.votes == {"a": 2}
+
+
+def test_labels_may_be_one_json_array(pages):
+    rows = [{"reference": "tea.html", "a": "good.html", "b": "rough.html", "choice": each} for each in "abb"]
+    [voted] = Labels(
+        write(pages, labels_json=json.dumps(rows, indent=1)) / "labels.json", pages, pages, ()
+    ).pairs
+    assert voted.votes == {"a": 1, "b": 2}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_page_is_read_in_its_own_encoding(tmp_path, encoding):
+    html = '<!DOCTYPE html><meta charset="{}"><h1>Café Müller’s crème brûlée for 4 €</h1>'
+    write(tmp_path, plain_html=html.format("utf-8"), saved_html=html.format(encoding).encode(encoding))
+    for one, other in ("plain.html", "saved.html"), ("saved.html", "plain.html"):
+        assert scored(tmp_path / one, tmp_path / other)[0]["score"] == 1
+
+
 def test_design2codes_layout_is_read(pages, tea_png):
     picture = {"bytes": tea_png, "path": "7.png"}
     rows = [
@@ -249,6 +280,8 @@ def test_design2codes_layout_is_read(pages, tea_png):
         ("reference,a,b,choice\ntea.html,good.html,rough.html,a,b", "more cells"),
         ("ref_html,html1,html2,win1,win2,tie\n<p>a,<p>b,<p>c,1,-1,0", "line 2: win2"),
         ('{"html1": "", "html2": "", "win1": 1, "win2": 0, "tie": 0}', "neither a picture"),
+        ('[{"reference": "tea.html"},]', "not a JSON array"),
+        ('[{"reference": "tea.html"}]', "row 1: it must name"),
         ("reference,a,b,choice".encode("utf-16"), "UTF-8"),
     ],
 )
@@ -262,7 +295,7 @@ PIECES = [
     "ref_html,html1,html2,win1,win2,tie\n",
     "a.html",
     "b.html",
-    *',;\n\r"\0{}a1~',
+    *',;\n\r"\0{}[]a1~',
 ]
 
 

@@ -100,6 +100,7 @@ def test_agreement_gives_rank_correlation_and_bias():
         "episode,turn,label\n0,0,0.5\n1,0,1",
         "\ufeffEpisode;Turn;Label;Note\r\n0;0;0,5;é\r\n1;0;1;\r\n2;0;;\r\n;;;\r\n",
         '\nlabel, episode, turn\n"0,5", 0, 0\n\n1.0, 1, 0\n',
+        "sep=;\nMy ratings, May\n\nepisode;turn;label\n0;0;0,5\n1;0;1\n",
         "episode\tturn\tlabel\r0\t0\t.5\r1\t0\t1\r",
     ],
 )

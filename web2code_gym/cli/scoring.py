@@ -154,5 +154,7 @@ def _estimate(stored: dict[str, Any]) -> str:
 
 
 def _printable(line: str) -> str:
-    """A name may hold anything, such as a terminal's escape codes."""
+    """A name may hold anything, such as a terminal's escape codes, or letters that it can't write."""
+    encoding = console().encoding
+    line = line.encode(encoding, "replace").decode(encoding)
     return "".join(each if each.isprintable() else "?" for each in line)

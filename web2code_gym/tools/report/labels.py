@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from web2code_gym.errors import ConfigError
 from web2code_gym.tools.report.comparing import Rating, Turn
+from web2code_gym.tools.report.tables import find_header
 from web2code_gym.validation import validated
 
 
@@ -19,15 +20,15 @@ class _Row(BaseModel):
 def read_labels(file: Path, rated: dict[Turn, Rating]) -> dict[Turn, Rating]:
     """A row whose label is empty is one that is not labelled yet."""
     try:
-        lines = file.read_text(encoding="utf-8-sig").strip().splitlines() or [""]
+        lines = iter(file.read_text(encoding="utf-8-sig").splitlines())
     except UnicodeError:
         raise ConfigError(f"{file} is not in UTF-8. Save it as 'CSV UTF-8'.") from None
-    rows = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count), skipinitialspace=True)
+    if not (header := find_header(lines, lambda names: all(names.count(n) == 1 for n in _Row.model_fields))):
+        raise ConfigError(f"{file}, line 1: it must name the columns episode, turn and label, once each.")
+    above, delimiter, names = header
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     labels: dict[Turn, Rating] = {}
     try:
-        names = [name.strip().lower() for name in next(rows, [])]
-        if any(names.count(name) != 1 for name in _Row.model_fields):
-            raise ConfigError("it must name the columns episode, turn and label, once each.")
         for row in rows:
             if any(cell.strip() for cell in row[len(names) :]):
                 raise ConfigError("it has more cells than there are columns. Write 0.5, not 0,5.")
@@ -35,7 +36,7 @@ def read_labels(file: Path, rated: dict[Turn, Rating]) -> dict[Turn, Rating]:
             if cells.get("label"):
                 _add(validated(_Row, cells), labels, rated)
     except (ConfigError, csv.Error) as error:
-        raise ConfigError(f"{file}, line {rows.line_num}: {error}") from None
+        raise ConfigError(f"{file}, line {above + rows.line_num}: {error}") from None
     if not labels:
         raise ConfigError(f"{file} holds no labels.")
     return labels

@@ -4,10 +4,11 @@ import csv
 import io
 import json
 import os
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,6 +18,7 @@ from web2code_gym.errors import ConfigError
 from web2code_gym.extras import require
 from web2code_gym.limits import MAX_LABELS_BYTES
 from web2code_gym.pages.importing.screenshots import is_screenshot
+from web2code_gym.tools.report.tables import find_header
 from web2code_gym.tools.scoring.worker import Document, Job, Prediction
 from web2code_gym.validation import validated
 from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport
@@ -29,7 +31,6 @@ _LAYOUTS = (
     f"it must name the columns {', '.join(_OWN)} once each, or else those of Design2Code's pairwise"
     f" evaluation: ref_image or ref_html, {', '.join(_DESIGN2CODE)}."
 )
-_MOST_TITLE_LINES = 10
 _Path = Annotated[str, Field(min_length=1)]
 
 
@@ -141,10 +142,12 @@ class Labels:
 
 def _existing(folder: Path, path: str) -> Path:
     """A mistyped path must not pass for a prediction that scores 0."""
-    file = folder / os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111 (it never raises)
-    if not os.path.isfile(file):  # noqa: PTH113 (it never raises)
-        raise ConfigError(f"there is no file {str(file)[:300]}.")
-    return Path(os.path.normpath(file.absolute()))
+    path = os.path.expanduser(path.replace("\\", "/"))  # noqa: PTH111 (it never raises)
+    # macOS may store an accent as a character of its own, in the table or in the file's name.
+    for spelling in path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path):
+        if os.path.isfile(file := folder / spelling):  # noqa: PTH113 (it never raises)
+            return Path(os.path.normpath(file.absolute()))
+    raise ConfigError(f"there is no file {str(folder / path)[:300]}.")
 
 
 def _rows(file: Path) -> Iterator[tuple[str, Row]]:
@@ -157,6 +160,8 @@ def _rows(file: Path) -> Iterator[tuple[str, Row]]:
         text = file.read_bytes().decode("utf-8-sig")
     except UnicodeError:
         raise ConfigError(f"{file} is not text in UTF-8. Save it as 'CSV UTF-8'.") from None
+    if re.match(r"\s*\[\s*\{", text):
+        return _array_rows(file, text)
     return _json_rows(file, text) if text.lstrip().startswith("{") else _csv_rows(file, text)
 
 
@@ -189,11 +194,23 @@ def _json_rows(file: Path, text: str) -> Iterator[tuple[str, Row]]:
             yield f"line {number}", row
 
 
+def _array_rows(file: Path, text: str) -> Iterator[tuple[str, Row]]:
+    try:
+        rows = [dict(each) for each in json.loads(text)]
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ConfigError(f"{file} is not a JSON array of objects: {error}") from None
+    for number, row in enumerate(rows, 1):
+        _check_columns(f"{file}, row {number}", list(row))
+        yield f"row {number}", row
+
+
 def _csv_rows(file: Path, text: str) -> Iterator[tuple[str, Row]]:
     # A cell may hold a whole page.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     lines = io.StringIO(text, newline="")
-    above, delimiter, names = _header(file, lines)
+    if not (header := find_header(lines, _is_layout)):
+        raise ConfigError(f"{file}, line 1: {_LAYOUTS}")
+    above, delimiter, names = header
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in rows:
@@ -204,16 +221,6 @@ def _csv_rows(file: Path, text: str) -> Iterator[tuple[str, Row]]:
                 yield f"line {above + rows.line_num}", cells
     except csv.Error as error:
         raise ConfigError(f"{file}, line {above + rows.line_num}: {error}") from None
-
-
-def _header(file: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
-    """Its line's number, the delimiter and the names. A spreadsheet may have a title above it."""
-    for number, line in enumerate(islice(lines, _MOST_TITLE_LINES + 1), 1):
-        delimiter = max(",;\t", key=line.count)
-        cells = next(csv.reader([line.strip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
-        if _is_layout(names := [name.strip().lower() for name in cells]):
-            return number, delimiter, names
-    raise ConfigError(f"{file}, line 1: {_LAYOUTS}")
 
 
 def _is_layout(names: list[str]) -> bool:
