@@ -4,9 +4,7 @@ ENV DEBIAN_FRONTEND=noninteractive PIP_NO_CACHE_DIR=1 LANG=C.UTF-8
 ENV PATH=/opt/web2code/.venv/bin:/usr/local/bin:/usr/bin:/usr/sbin
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates make python3-venv \
     && rm -rf /var/lib/apt/lists/* && useradd --create-home --uid 1000 web2code
-# Debian 12's own Node is too old for Vite.
-COPY --from=node:22-bookworm-slim /usr/local /usr/local
-# Root installs the libraries and packages, and the image's user reads them.
+# Root installs the libraries and the build tools. The image's user reads them, and adds projects' packages.
 ENV WEB2CODE_LIBRARIES=/opt/web2code/libraries WEB2CODE_PACKAGES=/opt/web2code/packages
 WORKDIR /opt/web2code
 COPY Makefile pyproject.toml constraints.txt constraints-gpu.txt constraints-openenv.txt README.md LICENSE ./

@@ -7,7 +7,7 @@ import pytest
 
 from web2code_gym.browser import locate
 from web2code_gym.browser.libraries import store
-from web2code_gym.projects import packages
+from web2code_gym.projects import packages, runtime
 from web2code_gym.tools import doctor
 
 
@@ -41,13 +41,12 @@ class Machine:
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
     bare = Machine(tmp_path)
-    packages.find_node()
     bare.add("bwrap")
-    bare.add("node")
     monkeypatch.setattr(
         doctor.bubblewrap, "obstacle", lambda: "" if shutil.which("bwrap") else "it is missing"
     )
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv(runtime.SETTING, str(tmp_path / "packages"))
     monkeypatch.setenv("NPM_CONFIG_REGISTRY", (tmp_path / "empty").as_uri())
     monkeypatch.delenv("npm_config_registry", raising=False)
     monkeypatch.delenv(locate.SETTING, raising=False)
@@ -76,23 +75,10 @@ def test_a_missing_sandbox_is_installed_but_stops_nothing(machine):
     assert not checks()["Sandbox"].ok and not checks()["Sandbox"].needed
 
 
-@pytest.mark.parametrize(("version", "remedy"), [("", "nodejs npm"), ("18.19.0", "a current Node")])
-def test_a_missing_or_old_node_is_named_but_stops_nothing(machine, monkeypatch, version, remedy):
-    monkeypatch.setattr(packages, "find_node", packages.find_node.__wrapped__)
-    machine.add("apt-get")
-    machine.add("npm")
-    node = machine.add("node", f"echo {version} /node")
-    if not version:
-        node.unlink()
-    found = checks()["Node"]
-    assert remedy in found.remedy and not (found.ok or found.needed)
-
-
 def test_a_bare_machine_is_told_what_to_do(machine, monkeypatch):
     (machine.folder / "bwrap").unlink()
     doctor.fix()
     monkeypatch.setenv(store.SETTING, str(machine.folder))
-    monkeypatch.setenv(packages.SETTING, str(machine.folder))
     monkeypatch.setattr(doctor, "find_spec", lambda name: None)
     found = checks()
     assert not any(check.ok for check in found.values())
@@ -118,7 +104,7 @@ def test_chromium_comes_from_the_system_first(machine):
     machine.add("apt-get", f'[ "$2" = install ] && {machine.installing_chromium()}')
     machine.add("download")
     doctor.fix()
-    assert all(check.ok for check in doctor.run_checks() if check.name != "OCR")
+    assert all(check.ok for check in doctor.run_checks() if check.name not in ("OCR", "Node"))
     assert machine.ran("download") == []
 
     installs = machine.ran("apt-get")
@@ -157,6 +143,20 @@ def test_libraries_that_cannot_be_fetched_are_reported_and_stop_nothing(machine,
     assert "could not be downloaded" in capsys.readouterr().err
     libraries = checks()["Libraries"]
     assert (libraries.ok, libraries.needed, libraries.remedy) == (False, False, "web2code doctor --fix")
+
+
+@pytest.mark.slow
+def test_an_old_node_gives_way_to_our_own(tmp_path, monkeypatch):
+    """npm is really downloaded."""
+    Machine(tmp_path).add("node", f"echo 18.19.0 {tmp_path}/node")
+    (tmp_path / "npm").touch()
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setenv(runtime.SETTING, str(tmp_path / "packages"))
+    found = doctor._check_node()
+    assert "no Node 20" in found.detail and not (found.ok or found.needed)
+    runtime.install_node()
+    assert runtime.find_node() == tmp_path / "packages/node/bin/node"
+    assert (packages.installed({"package.json": b"{}"}) / "package-lock.json").is_file()
 
 
 def test_missing_ocr_is_a_note_that_names_the_extra(machine, monkeypatch):

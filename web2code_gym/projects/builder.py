@@ -23,6 +23,7 @@ from web2code_gym.limits import MAX_SITE_BYTES
 from web2code_gym.projects import packages
 from web2code_gym.projects.outline import Outline
 from web2code_gym.projects.project import Project, as_source
+from web2code_gym.projects.runtime import find_node
 from web2code_gym.sandbox import Sandbox
 from web2code_gym.sandbox.process import SandboxProcess
 from web2code_gym.workspace import ENTRY, Workspace, content_hash
@@ -155,7 +156,7 @@ class Builder:
         if self._serves == f"{os.getpid()} {fixed.digest}" and self._builds < _BUILDS_PER_PROCESS:
             return
         self.close()
-        node, own = packages.find_node(), packages.installed(packages.own_files())
+        node, own = find_node(), packages.installed(packages.own_files())
         theirs = (
             own if project.generated or not project.uses_vite else packages.installed(project.files)
         ).resolve()

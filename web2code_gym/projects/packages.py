@@ -1,7 +1,6 @@
 """Installs npm packages once for each lock file, in a folder that the sandbox can show."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Mapping
 from functools import cache
@@ -9,38 +8,16 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import platformdirs
-
 from web2code_gym.errors import LibraryError
+from web2code_gym.projects.runtime import SETTING, find_node, store
 from web2code_gym.workspace import Workspace
 
-SETTING = "WEB2CODE_PACKAGES"
 MANIFEST, LOCK = "package.json", "package-lock.json"
-OLDEST_NODE = 20
 # A package's install script would run with the user's rights. `--force` lets peer versions disagree.
 _INSTALL = (
     "install --ignore-scripts --force --include=dev --no-audit --no-fund --omit-lockfile-registry-resolved"
 )
 _INSTALL_SECONDS = 900
-
-
-def store() -> Path:
-    """Root's sandboxes run as nobody, who can't enter root's home."""
-    usual = platformdirs.site_cache_path if os.geteuid() == 0 else platformdirs.user_data_path
-    return Path(os.environ.get(SETTING) or usual("web2code-gym") / "packages").expanduser().resolve()
-
-
-@cache
-def find_node() -> Path:
-    if not (program := shutil.which("node")) or not shutil.which("npm"):
-        raise LibraryError(f"Projects need Node {OLDEST_NODE} or later, with npm. Run: web2code doctor --fix")
-    asked = [program, "-p", "process.versions.node + ' ' + process.execPath"]
-    version, _, path = subprocess.run(asked, capture_output=True, text=True).stdout.strip().partition(" ")
-    if int(version.partition(".")[0] or 0) < OLDEST_NODE:
-        raise LibraryError(
-            f"Projects need Node {OLDEST_NODE} or later, and {program} is {version or 'broken'}."
-        )
-    return Path(path)
 
 
 @cache
@@ -57,14 +34,20 @@ def installed(project: Mapping[str, bytes]) -> Path:
     """The folder that holds its node_modules. It appears whole or not at all, so workers may race."""
     if (target := location(project)).exists():
         return target
-    find_node()
+    programs = find_node().parent
+    variables = os.environ | {"PATH": f"{programs}:{os.environ.get('PATH', '')}"}
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix="installing-", dir=target.parent) as scratch:
             _pins(project).write_to(draft := Path(scratch, "draft"))
-            command = ["npm", *_INSTALL.split()]
             done = subprocess.run(
-                command, cwd=draft, capture_output=True, text=True, timeout=_INSTALL_SECONDS, umask=0o022
+                [programs / "npm", *_INSTALL.split()],
+                cwd=draft,
+                env=variables,
+                capture_output=True,
+                text=True,
+                timeout=_INSTALL_SECONDS,
+                umask=0o022,
             )
             if done.returncode:
                 raise LibraryError(f"npm could not install the packages: {done.stderr.strip()[-1000:]}")

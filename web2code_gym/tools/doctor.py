@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 
 from web2code_gym.browser import Browser
 from web2code_gym.browser.libraries import store
@@ -14,14 +15,13 @@ from web2code_gym.browser.libraries.install import install
 from web2code_gym.browser.locate import SETTING, download_command, find_chromium
 from web2code_gym.errors import BrowserError, LibraryError, PageError
 from web2code_gym.pages.generator.theme import FONT_PACKAGES
-from web2code_gym.projects import packages
+from web2code_gym.projects import packages, runtime
 from web2code_gym.sandbox import bubblewrap
 from web2code_gym.workspace import Workspace
 
 Command = list[str]
 
 _CHROMIUM_PACKAGE = "chromium-headless-shell"
-_NODE_PACKAGES = ["nodejs", "npm"]
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,6 @@ def fix() -> None:
         _run(_apt_install(list(bubblewrap.PACKAGES)))
     if not store.intact():
         _install_libraries()
-    if not shutil.which("node"):
-        _run(_apt_install(_NODE_PACKAGES))
     if not _check_node().ok:
         _install_build_tools()
     if os.environ.get(SETTING) or _check_chromium().ok:
@@ -106,21 +104,27 @@ def _check_libraries() -> Check:
 
 
 def _check_node() -> Check:
-    try:
-        node = packages.find_node()
-    except LibraryError:
-        detail = f"no Node {packages.OLDEST_NODE} or later, with npm; only Web2Code-debug-v0 needs it"
-        remedy = "" if shutil.which("node") else _spell(_apt_install(_NODE_PACKAGES))
-        return Check("Node", False, detail, remedy or "install a current Node", needed=False)
-    if not (folder := packages.location(packages.own_files())).exists():
+    if not (node := _node()):
+        detail = f"no Node {runtime.OLDEST_NODE} or later, with npm; only Web2Code-debug-v0 needs it"
+    elif not (folder := packages.location(packages.own_files())).exists():
         detail = "the build tools are not installed; only Web2Code-debug-v0 needs them"
-        return Check("Node", False, detail, "web2code doctor --fix", needed=False)
-    return Check("Node", True, f"{node}, with the build tools in {folder}")
+    else:
+        return Check("Node", True, f"{node}, with the build tools in {folder}")
+    return Check("Node", False, detail, "web2code doctor --fix", needed=False)
+
+
+def _node() -> Path | None:
+    try:
+        return runtime.find_node()
+    except LibraryError:
+        return None
 
 
 def _install_build_tools() -> None:
     print("Installing the tools that build projects.", file=sys.stderr, flush=True)
     try:
+        if not _node():
+            runtime.install_node()
         packages.installed(packages.own_files())
     except LibraryError as error:
         print(error, file=sys.stderr)
