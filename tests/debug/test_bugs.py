@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from web2code_gym.browser.views import Step
 from web2code_gym.corruption.bugs import slips_in
 from web2code_gym.corruption.bugs.slip import FAMILY_OF, SourceFile
-from web2code_gym.envs.debug.commands import as_call, read_action
+from web2code_gym.envs.debug.commands import read_action
 from web2code_gym.envs.debug.tools import TOOLS, tool_schemas
 from web2code_gym.errors import PatchError
+from web2code_gym.models.replies import as_call
 from web2code_gym.projects.builder import Builder
 from web2code_gym.projects.generated import generate_project
 from web2code_gym.projects.project import Project

@@ -7,9 +7,10 @@ import pytest
 from bakery import DEBUG, block
 from gymnasium.utils.env_checker import check_env
 from running import summary, web2code
+from scripted import choice
 
 import web2code_gym
-from web2code_gym.envs.debug.commands import as_call
+from web2code_gym.models.replies import as_call
 from web2code_gym.training import chat_messages
 
 MEND_TOKEN = block("site.css", "--accent: #1e50b0;", "--accent: #b03a1e;")
@@ -204,6 +205,23 @@ def test_a_run_is_reported_and_exported_as_trajectories(tasks, tmp_path):
     web2code("export", tmp_path / "run", "--out", tmp_path / "rows", "--min-reward", 0)
     rows = [json.loads(each) for each in (tmp_path / "rows/train/metadata.jsonl").read_text().splitlines()]
     assert [len(each["prompt"]) for each in rows] == [1, 3, 5] * 2
+
+
+def test_a_server_is_offered_the_tools_and_its_calls_are_run(tasks, tmp_path, server):
+    def calling(name, arguments):
+        return choice(None, "tool_calls", tool_calls=[{"function": {"name": name, "arguments": arguments}}])
+
+    mend = {"path": "site.css", "old": "#1e50b0", "new": "#b03a1e"}
+    server.playing(calling("read", '{"path": '), calling("list", ""), calling("patch", json.dumps(mend)))
+    options = "--policy", "m", "--base-url", server.url, "--set", "sampling.tools=true", "--episodes", 1
+    web2code(
+        "eval", DEBUG, "--tasks", tasks, "--out", tmp_path / "run", "--set", "env.operators=[token]", *options
+    )
+    _, second, third = server.requests
+    assert "inspect" in str(third["tools"]) and "The call of read is wrong" in str(second["messages"][-1])
+    assert "site.js" in str(third["messages"][-1]) and summary(tmp_path / "run")["reward"] == 1
+    refused = web2code("eval", "MTWeb2Code-micro-v0", "--out", tmp_path / "other", *options)
+    assert refused.exit_code and "sampling.tools needs" in refused.output
 
 
 def test_the_audit_keeps_its_promises(tasks):

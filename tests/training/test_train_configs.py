@@ -21,8 +21,8 @@ def test_a_config_is_valid_and_makes_garbage_the_worst_answer(file, tmp_path):
     recipe = read_train_config(file, {})
     # Menu edits and the runs whose figures are published keep the guarded reward.
     reward = "strict" if isinstance(recipe, TrlConfig) and "smolvlm" not in file.stem else "guarded"
-    # A repair can earn -1, and a whole page no less than 0.
-    penalty = 0.1 if recipe.env_id == "Web2Code-page-v0" else 1
+    # A repair can earn -1, and a whole page no less than 0. One slip among tool calls is no disaster.
+    penalty = 0.1 if recipe.env_id.startswith("Web2Code") else 1
     assert (recipe.env_config().reward, recipe.env_config().invalid_penalty) == (reward, penalty)
     if isinstance(recipe, TrlConfig):
         assert trl_arguments(recipe, tmp_path).max_steps == recipe.steps

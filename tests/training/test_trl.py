@@ -9,6 +9,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import bakery
 import pytest
 import torch
 import yaml
@@ -240,6 +241,19 @@ def test_a_whole_page_is_trained_on(model, shop_tasks, tmp_path, script):
     assert train(tmp_path / "run", model, shop_tasks, "grpo", **page).exit_code == 0
     figures = logged(tmp_path / "run")
     assert moved(model, tmp_path / "run").any() and figures["web2code/strict"] == pytest.approx(0.5)
+
+
+def test_a_bug_is_trained_on_in_one_answer_or_with_tools(model, shop_tasks, tmp_path, script):
+    folder, mend = str(bakery.write_tasks(tmp_path / "tasks")), bakery.block("site.css", "#1e50b0", "#b03a1e")
+    script(mend, "garbage")
+    debug = {"env_id": bakery.DEBUG, "env": {"tasks": folder, "operators": ["token"], "steps": 1}}
+    assert train(tmp_path / "run", model, shop_tasks, "grpo", **debug).exit_code == 0
+    assert moved(model, tmp_path / "run").any() and logged(tmp_path / "run")["reward"] == pytest.approx(0.45)
+    with TrlTasks(bakery.DEBUG, env={"tasks": folder, "operators": ["token"]}) as tasks:
+        shown, reward = play(tasks, "READ site.css\nSCREENSHOT own", mend)
+    assert (
+        reward == 1 and "#1e50b0" in str(shown[1]) and [each["type"] for each in shown[1]].count("image") == 1
+    )
 
 
 def test_a_site_is_trained_on_in_one_answer_or_in_several():

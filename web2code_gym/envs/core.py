@@ -245,6 +245,11 @@ class EnvCore(ABC, Generic[State]):
     # For rollouts and their log.
 
     @classmethod
+    def tools(cls) -> list[dict[str, Any]]:
+        """OpenAI's schemas of the calls that an action may hold, each written as `as_call` writes it."""
+        return []
+
+    @classmethod
     def revision(cls, config: Any) -> int:
         """Goes up whenever the same answer comes to earn another score or reward. No run mixes two."""
         return 1

@@ -60,9 +60,25 @@ class Tokens(BaseModel):
         return known if given and len(known) == len(given) else None
 
 
+CALL_OPENS, CALL_CLOSES = "<tool_call>", "</tool_call>"
+
+
 class ToolCall(BaseModel):
     name: str
     arguments: str
+
+    def as_text(self) -> str:
+        """As open models write it. Arguments that are not JSON stay a string."""
+        try:
+            arguments = json.loads(self.arguments or "{}")
+        except (ValueError, RecursionError):
+            arguments = self.arguments
+        call = json.dumps({"name": self.name, "arguments": arguments}, ensure_ascii=False)
+        return f"{CALL_OPENS}\n{call}\n{CALL_CLOSES}"
+
+
+def as_call(name: str, /, **arguments: object) -> str:
+    return ToolCall(name=name, arguments=json.dumps(arguments)).as_text()
 
 
 class Answer(NamedTuple):
@@ -85,6 +101,10 @@ class Answer(NamedTuple):
     def action(self) -> str:
         """The text to act on. It is marked if it may be a draft, and is then refused."""
         return mark_cut_off(self.text) if self.finish == "length" and not self.past_reasoning else self.text
+
+    def with_calls_as_text(self) -> "Answer":
+        parts = self.text, *(each.as_text() for each in self.tool_calls)
+        return self._replace(text="\n".join(filter(None, parts)), tool_calls=())
 
 
 def _or_none(given: object, validate: ValidatorFunctionWrapHandler) -> object:

@@ -18,10 +18,13 @@ _LONGEST_PAUSE = 5.0
 
 
 class Sampler:
-    def __init__(self, endpoint: Endpoint, *, top_p: float, tokens: bool, patience: float) -> None:
+    def __init__(
+        self, endpoint: Endpoint, *, top_p: float, tokens: bool, patience: float, tools: Sequence[object] = ()
+    ) -> None:
         """`patience` is how many seconds a server that has answered before may be away."""
         self._endpoint, self._tokens, self._patience = endpoint, tokens, patience
-        self._required = {"top_p": top_p} if top_p < 1 else {}
+        self._required: dict[str, Any] = {"top_p": top_p} if top_p < 1 else {}
+        self._required |= {"tools": list(tools)} if tools else {}
         self._client = Client(endpoint, [name for name in _EXTRAS if name not in self._required])
         self._replies = 0
 

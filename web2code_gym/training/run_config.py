@@ -19,6 +19,8 @@ class Sampling(Section):
     """None is 0 for single episodes and 1 for groups."""
     top_p: float = Field(default=1, gt=0, le=1)
     tokens: bool = True
+    tools: bool | None = None
+    """True offers the environment's tools to the server."""
 
 
 class Server(Section):
@@ -67,7 +69,9 @@ class RunConfig(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        find_core(self.env_id)
+        core = find_core(self.env_id)
+        if self.sampling.tools and not (self.base_url and core.tools()):
+            raise ValueError("sampling.tools needs --base-url, and an environment that has tools.")
         if self.policy in BUILT_IN and (self.base_url or self.engine):
             raise ValueError(f"The {self.policy} policy is built in, so it takes no --base-url or --engine.")
         if (

@@ -14,7 +14,8 @@ _KINDS = [
     (operator, re.compile(pattern))
     for operator, pattern in (
         ("respace", r"(-?(?:[pm][xytblrse]?|gap(?:-[xy])?|space-[xy]|g[xy]?)-)[\d.]+"),
-        ("resize", r"((?:w|h|size|m(?:in|ax)-[wh]|col(?:-span)?|grid-cols)-)(?:[\d.]+|" + _SIZES + ")"),
+        ("resize", r"((?:w|h|size|m(?:in|ax)-[wh]|col(?:-span)?|grid-cols)-)[\d.]+"),
+        ("resize", rf"(max-w-)(?:{_SIZES})"),
         ("restyle_text", rf"(text-)(?:(?:[a-z]+-)?(?:{_SIZES}))"),
         ("restyle_text", r"((?:font|fw|font-weight)-)(?:light|normal|medium|semibold|bold(?:er)?|extrabold)"),
         ("restyle_text", r"((?:fs|display|leading)-)\d+"),

@@ -79,4 +79,4 @@ def _reworded(file: SourceFile, piece: Piece, texts: list[Piece], rng: Random) -
         at = rng.choice(digits)
         return text[: at.start()] + str(another(rng, at[0], "123456789")) + text[at.end() :]
     alike = (file.of(each) for each in texts if 0.6 < (each.end - each.start) / len(text) < 1.6)
-    return another(rng, text, (each for each in alike if "'" not in each))
+    return another(rng, text, (each for each in alike if not re.search(r"['\d]", each)))

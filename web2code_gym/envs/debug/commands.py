@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from web2code_gym.envs.debug.tools import TOOLS, Submit, Tool
 from web2code_gym.errors import PatchError
 from web2code_gym.limits import MAX_PATCH_BYTES
+from web2code_gym.models.replies import CALL_CLOSES, CALL_OPENS, as_call
 from web2code_gym.workspace.changes import Change
 from web2code_gym.workspace.feedback import opening
 from web2code_gym.workspace.reading import read_answer
@@ -17,7 +18,6 @@ MOST_COMMANDS = 8
 _LONGEST_COMMAND = 1000
 _NAMES = "|".join(name.upper() for name in TOOLS if name != "patch")
 _COMMAND = re.compile(rf"[ \t]*+(?:[-*>$] |\d\. )?(?P<wrap>[`*]*+)(?P<name>{_NAMES})(?![\w'’-])(?P<rest>.*)")
-_OPENS, _CLOSES = "<tool_call>", "</tool_call>"
 
 
 class Action(NamedTuple):
@@ -57,14 +57,10 @@ def read_action(answer: str, files: Mapping[str, bytes]) -> Action:
     return Action(changes, looks[:MOST_COMMANDS], len(looks) < len(tools), notes)
 
 
-def as_call(name: str, /, **arguments: object) -> str:
-    return f"{_OPENS}\n{json.dumps({'name': name, 'arguments': arguments}, ensure_ascii=False)}\n{_CLOSES}"
-
-
 def _without_calls(answer: str) -> tuple[str, list[Any]]:
     """A call in the reasoning is only a draft."""
     text, calls, done = "", [], 0
-    while (start := answer.find(_OPENS, done or max(0, answer.rfind("</think>")))) >= 0:
+    while (start := answer.find(CALL_OPENS, done or max(0, answer.rfind("</think>")))) >= 0:
         if len(calls) > 10 * MOST_COMMANDS:
             raise PatchError("The answer has too many tool calls.")
         try:
@@ -73,7 +69,7 @@ def _without_calls(answer: str) -> tuple[str, list[Any]]:
             raise PatchError(f"A tool call must hold JSON, as in {as_call('list', path='src')}") from None
         text, done = text + answer[done:start], end
         calls.append(call)
-    return (text + answer[done:]).replace(_CLOSES, "") if calls else answer, calls
+    return (text + answer[done:]).replace(CALL_CLOSES, "") if calls else answer, calls
 
 
 def _called(call: dict[str, Any]) -> Tool:

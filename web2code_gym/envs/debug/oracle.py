@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from web2code_gym.corruption.rebasing import edits_between
-from web2code_gym.envs.debug.commands import as_call
 from web2code_gym.envs.debug.state import DebugState
 from web2code_gym.envs.debug.task import Changes, with_bugs
+from web2code_gym.models.replies import as_call
 from web2code_gym.projects.project import Project
 from web2code_gym.workspace import write_patch
 from web2code_gym.workspace.writing import search_replace_pairs

@@ -84,7 +84,7 @@ def job_of(
 def _swap_notes(references: Path, predictions: Path, *, outnumbered: bool = False) -> list[str]:
     """Pages can't be told from each other, so these are only signs. A swap changes the scores."""
     one, other = (each.absolute().parts for each in (references, predictions))
-    shared = len(os.path.commonprefix([one, other]))
+    shared = len(Path(os.path.commonpath([Path(*one), Path(*other)])).parts)
     first, second = (" ".join(each[shared:]).lower() for each in (one, other))
     first_is, second_is = (
         bool(_LIKE_REFERENCES.search(each)) - bool(_LIKE_PREDICTIONS.search(each)) for each in (first, second)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from web2code_gym.corruption.datasets import ENDLESS
 from web2code_gym.envs.core import TaskDataset
-from web2code_gym.envs.registry import env_spec
+from web2code_gym.envs.registry import env_spec, find_core
 from web2code_gym.models.replies import Answer
 from web2code_gym.models.sampling import Sampler
 from web2code_gym.plugins import load_function
@@ -116,10 +116,12 @@ def _policy(config: RunConfig, engines: list[Call], stack: AsyncExitStack) -> Po
     if not config.base_url:
         return POLICIES[config.policy]
     how = config.sampling
-    sampler = Sampler(config.endpoint(), top_p=how.top_p, tokens=how.tokens, patience=config.server.patience)
+    tools, patience = find_core(config.env_id).tools() if how.tools else [], config.server.patience
+    sampler = Sampler(config.endpoint(), top_p=how.top_p, tokens=how.tokens, patience=patience, tools=tools)
     stack.push_async_callback(sampler.close)
 
     async def served(request: Request) -> list[Answer]:
-        return await sampler.sample(openai_messages(request.chat), request.seeds)
+        answers = await sampler.sample(openai_messages(request.chat), request.seeds)
+        return [each.with_calls_as_text() if tools else each for each in answers]
 
     return served
