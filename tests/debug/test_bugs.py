@@ -41,7 +41,7 @@ def test_every_operator_has_a_place_and_slips_leave_the_source_readable(builder)
         for slip in Random(0).sample(slips, 60):
             [file] = parsed(builder, {slip.path: apply_edits(texts[slip.path], [slip.edit])})
             assert any(each for _, each in file.outline), slip
-    assert FAMILY_OF.keys() - operators <= {"when_open", "swap_picture", "reshape"}
+    assert FAMILY_OF.keys() - operators == {"when_open"}
 
 
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n")])

@@ -30,6 +30,14 @@ _KINDS = [
         ("reshape", r"(rounded-)\w+"),
     )
 ]
+_TEXT_SIZES = "xs sm base lg xl 2xl 3xl 4xl 5xl"
+_SCALES = (
+    "sm md lg xl 2xl 3xl 4xl 5xl 6xl 7xl",
+    "light normal medium semibold bold extrabold",
+    "50 100 200 300 400 500 600 700 800 900",
+    "1 2 3 4 5 6 7 8 9 10 11 12 14 16 20 24 28 32 36 40 44 48 56 64 72 80 96",
+    "0.5 1.5 2.5 3.5",
+)
 _BREAKPOINTS = "sm", "md", "lg", "xl", "2xl"
 _BREAKPOINT = re.compile(r"(?:^|(?<=-))(sm|md|lg|xl|2xl)(?=:|-\w)")
 # An empty text drops the class.
@@ -58,7 +66,7 @@ def class_slips(file: SourceFile, vocabulary: Vocabulary, rng: Random) -> Iterat
             alike[kind].add(name)
     for piece, word in file.classes():
         prefix, colon, name = word[0].rpartition(":")
-        changes = list(_changes(name, alike, rng))
+        changes, found = list(_changes(name, alike, rng)), None
         if state := next((each for each in ("hover", "focus") if each in prefix), None):
             changes = [(state, text) for _, text in [*changes[:1], ("", "")]]
         elif (found := _BREAKPOINT.search(word[0])) and "dark" not in prefix:
@@ -69,6 +77,9 @@ def class_slips(file: SourceFile, vocabulary: Vocabulary, rng: Random) -> Iterat
             changes = [("breakpoint", text) for _, text in [*changes[:1], ("", "")]]
         elif prefix:
             continue
+        if (kind := _kind(name)) and (step := another(rng, name, _next_steps(name))):
+            operator = changes[0][0] if prefix or found else _KINDS[kind[0]][0]
+            yield file.slip(operator, piece, word.span(), prefix + colon + step)._replace(near=True)
         for operator, text in changes:
             if text:
                 yield file.slip(operator, piece, word.span(), prefix + colon + text)
@@ -89,6 +100,14 @@ def _changes(name: str, alike: Mapping[tuple[int, str], set[str]], rng: Random) 
 def _kind(name: str) -> tuple[int, str] | None:
     found = ((number, pattern.fullmatch(name)) for number, (_, pattern) in enumerate(_KINDS))
     return next(((number, each[1]) for number, each in found if each), None)
+
+
+def _next_steps(name: str) -> set[str]:
+    stem, _, value = name.rpartition("-")
+    scales = _TEXT_SIZES.split() if stem.startswith("text") else [], *map(str.split, _SCALES)
+    scale = next((each for each in scales if value in each), [value])
+    at = scale.index(value)
+    return {f"{stem}-{each}" for each in scale[max(0, at - 1) : at + 2]}
 
 
 def _neighbours(name: str) -> set[str]:

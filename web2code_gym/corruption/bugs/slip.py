@@ -32,6 +32,8 @@ class Slip(NamedTuple):
     selector: str = ""
     variable: str = ""
     """The custom property that it changes."""
+    near: bool = False
+    """The wrong value is the next one to the right value."""
 
 
 @dataclass(frozen=True)

@@ -44,13 +44,13 @@ def _of_declaration(
     file: SourceFile, each: Declaration, vocabulary: Vocabulary, rng: Random
 ) -> Iterator[Slip]:
     value = file.of(each.value)
-    changed = _changed(value, rng)
+    changed, nudged = _changed(value, rng), _changed(value, rng, near=True)
     if each.name.startswith("--"):
-        if changed:
-            operator = "breakpoint" if "breakpoint" in each.name else "token"
-            yield file.slip(operator, each, each.value, changed)._replace(
-                variable=each.name * (operator == "token")
-            )
+        operator = "breakpoint" if "breakpoint" in each.name else "token"
+        for near, text in enumerate([changed, nudged]):
+            if text:
+                slip = file.slip(operator, each, each.value, text)
+                yield slip._replace(variable=each.name * (operator == "token"), near=bool(near))
         return
     operator = next((name for name, pattern in _OPERATORS.items() if re.fullmatch(pattern, each.name)), "")
     if not operator:
@@ -59,6 +59,8 @@ def _of_declaration(
     operator = state[1] if state else "breakpoint" if each.media else operator
     if changed:
         yield file.slip(operator, each, each.value, changed)
+    if nudged:
+        yield file.slip(operator, each, each.value, nudged)._replace(near=True)
     if not changed or rng.random() < 0.3:
         yield file.without(operator, each)
     if used := _VARIABLE.search(value):
@@ -93,29 +95,29 @@ def _of_rule(file: SourceFile, rule: Rule, rng: Random) -> Iterator[Slip]:
         yield file.slip("specificity", rule, rule.value, text[outer.end() :])
 
 
-def _changed(value: str, rng: Random) -> str | None:
+def _changed(value: str, rng: Random, *, near: bool = False) -> str | None:
     if value in _KEYWORDS:
-        return _KEYWORDS[value]
+        return None if near else _KEYWORDS[value]
     if re.fullmatch(r"[3-8]00", value):
         return str(int(value) + (200 if int(value) < 600 else -200))
     if colour := _HEX.search(value):
-        return value.replace(colour[0], _other_colour(colour[0][1:], rng))
+        return value.replace(colour[0], _other_colour(colour[0][1:], rng, 0.5 if near else 1))
     if lengths := [each for each in _LENGTH.finditer(value) if float(each[0])]:
         found = rng.choice(lengths)
-        size = float(found[0]) * rng.choice([0.5, 0.75, 1.25, 1.5, 2])
+        size = float(found[0]) * rng.choice([0.75, 1.25] if near else [0.5, 1.5, 2])
         grain = 0.125 if value.startswith(("rem", "em"), found.end()) else 1
         if (text := f"{round(size / grain) * grain:g}") != found[0]:
             return value[: found.start()] + text + value[found.end() :]
     return None
 
 
-def _other_colour(digits: str, rng: Random) -> str:
+def _other_colour(digits: str, rng: Random, reach: float) -> str:
     channels = bytes.fromhex(digits if len(digits) == 6 else "".join(each * 2 for each in digits))
     hue, lightness, saturation = colorsys.rgb_to_hls(*(each / 255 for each in channels))
     if saturation > 0.3 and 0.2 < lightness < 0.8:
-        hue += rng.choice([-1, 1]) * rng.uniform(0.05, 0.3)
+        hue += rng.choice([-1, 1]) * rng.uniform(0.05, 0.3) * reach**2
     else:
-        lightness += (1 if lightness < 0.5 else -1) * rng.uniform(0.12, 0.3)
+        lightness += (1 if lightness < 0.5 else -1) * rng.uniform(0.12, 0.3) * reach
     return (
         "#" + bytes(round(255 * each) for each in colorsys.hls_to_rgb(hue % 1, lightness, saturation)).hex()
     )

@@ -136,7 +136,7 @@ class DebugCore(EnvCore[DebugState]):
     def pictures(self, state: DebugState, observation: Observation) -> dict[str, bytes]:
         named = {
             f"report {number}: {name}": observation[name][number - 1]
-            for number in range(1, len(state.task.bugs) + 1)
+            for number in range(1, len(observation["expected"]) + 1)
             for name in ("expected", "actual")
             if not state.attempt
         }

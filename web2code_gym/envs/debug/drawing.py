@@ -1,16 +1,18 @@
 """Tries slips on the running app, and keeps those that show."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from random import Random
 
 import numpy as np
 
+from web2code_gym.browser import Box
 from web2code_gym.browser.views import View
 from web2code_gym.corruption.bugs import slips_in
 from web2code_gym.corruption.bugs.slip import FAMILY_OF, OPERATORS, Family, Slip, SourceFile
 from web2code_gym.envs.debug.rendering import Render, Renderer
+from web2code_gym.envs.debug.reports import TALLEST_REPORT
 from web2code_gym.envs.debug.showing import Symptom, can_be_paid, symptom_of
 from web2code_gym.envs.debug.survey import Marks, Visit
 from web2code_gym.envs.debug.task import Bug, Changes, DebugTask, Level, with_bugs
@@ -18,19 +20,21 @@ from web2code_gym.errors import BuildError, PageError
 from web2code_gym.projects.project import Project
 from web2code_gym.workspace import apply_edits
 
-BUGS_IN_A_TASK: dict[Level, int] = {"easy": 1, "medium": 1, "hard": 3}
+# A hard task's reports each have a bug of its families, and beside it some near misses of any kind.
+_HARD_REPORTS, _NEAR_MISSES = 2, 2
 _FAMILIES: dict[Level, tuple[Family, ...]] = {
     "easy": ("look", "content"),
     "medium": tuple(OPERATORS),
     "hard": ("far", "layout", "width", "behaviour"),
 }
 # In units of weighted error. A short label that is gone has about 0.7, and one that has moved by 8 px 0.02.
-_LEAST_SIZE: dict[Level, float] = {"easy": 0.15, "medium": 0.04, "hard": 0.02}
+_LEAST_SIZE: dict[Level, float] = {"easy": 0.15, "medium": 0.04, "hard": 0.012}
 _SUBTLE = 0.5
 _MOST_LOST = 0.5
 _LEAST_PIXELS, _LEAST_LEVELS = 40, 12
 _OTHER_VIEWS_TRIED = 2
-_MOST_MISSES = 150
+_MOST_MISSES, _MOST_MISSES_BESIDE = 150, 8
+_TELLING_LINE = 30
 
 
 class BugFinder:
@@ -53,43 +57,70 @@ class BugFinder:
                 self._slips[slip.operator].append((slip, places))
         for each in self._slips.values():
             rng.shuffle(each)
+        lines = Counter(line.strip() for file in files for line in file.text.split("\n"))
+        self._repeated = {line for line, count in lines.items() if count > 1 and len(line) >= _TELLING_LINE}
         self._taken: set[tuple[str, int]] = set()
         self._tried, self._kept = Counter[str](), Counter[str]()
 
     def tasks(self, level: Level, operators: Collection[str] = ()) -> Iterator[DebugTask]:
         """No two share a line of source. It ends when the project has no more to give."""
         wanted = operators or [name for family in _FAMILIES[level] for name in OPERATORS[family]]
-        bugs: list[Bug] = []
-        misses = 0
-        while misses < _MOST_MISSES and (operator := self._next_operator(wanted)):
-            slip, places = self._slips[operator].pop()
-            if (line := self._line(slip)) in self._taken or any(self._overlap(slip, each) for each in bugs):
-                continue
-            self._tried[operator] += 1
-            misses += 1
-            with suppress(BuildError, PageError):
-                if (bug := self._tried_out(slip, places, level)) and self._all_show([*bugs, bug]):
-                    bugs, misses = [*bugs, bug], 0
-                    self._taken.add(line)
-                    self._kept[operator] += 1
-            if len(bugs) == BUGS_IN_A_TASK[level]:
-                yield DebugTask(level=level, bugs=tuple(bugs))
-                bugs = []
+        while True:
+            bugs: list[Bug] = []
+            for _ in range(_HARD_REPORTS if level == "hard" else 1):
+                if not (first := self._next(level, wanted, bugs)):
+                    return
+                bugs.append(first)
+                for _ in range(_NEAR_MISSES * (level == "hard")):
+                    bugs += filter(None, [self._next(level, operators or FAMILY_OF, bugs, first.views[0])])
+            yield DebugTask(level=level, bugs=tuple(bugs))
 
-    def _next_operator(self, wanted: Collection[str]) -> str | None:
+    def _next(
+        self, level: Level, wanted: Collection[str], bugs: list[Bug], beside: View | None = None
+    ) -> Bug | None:
+        """One that shows together with `bugs`: in the report of `beside`, or in one of its own."""
+
+        def suits(slip: Slip, places: list[Visit]) -> bool:
+            if beside and not (
+                slip.near and any(each.view in (beside, *beside.earlier()) for each in places)
+            ):
+                return False
+            line = self._line(slip)
+            # Where the project has the sound line elsewhere, the source gives the answer away.
+            is_plain = (
+                slip.near if level == "easy" else level == "hard" and self._text(line) in self._repeated
+            )
+            return not (is_plain or line in self._taken or any(self._overlap(slip, each) for each in bugs))
+
+        for _ in range(_MOST_MISSES_BESIDE if beside else _MOST_MISSES):
+            if not (found := self._take(wanted, suits)):
+                break
+            slip, places = found
+            self._tried[slip.operator] += 1
+            with suppress(BuildError, PageError):
+                bug = self._tried_out(slip, places, level, beside)
+                is_new = bug and all(each.views[0] != bug.views[0] for each in bugs)
+                if bug and (beside or is_new) and self._all_show(bugs, bug):
+                    self._taken.add(self._line(slip))
+                    self._kept[slip.operator] += 1
+                    return bug
+        return None
+
+    def _take(
+        self, wanted: Collection[str], suits: Callable[[Slip, list[Visit]], bool]
+    ) -> tuple[Slip, list[Visit]] | None:
         """Families take turns, and so do a family's operators. One that keeps failing waits longer."""
 
         def turns(names: Sequence[str]) -> float:
             return sum(self._kept[each] + 0.4 * (self._tried[each] - self._kept[each]) for each in names)
 
-        left = [each for each in wanted if self._slips[each]]
-        self._rng.shuffle(left)
-        families = list(dict.fromkeys(sorted(FAMILY_OF[each] for each in left)))
-        self._rng.shuffle(families)
-        family = min(families, key=lambda each: turns(OPERATORS[each]), default=None)
-        return min(
-            (each for each in left if FAMILY_OF[each] == family), key=lambda each: turns([each]), default=None
-        )
+        families = self._rng.sample(list(OPERATORS.values()), len(OPERATORS))
+        for family in sorted(families, key=turns):
+            for operator in sorted(self._rng.sample(family, len(family)), key=lambda each: turns([each])):
+                for at, each in enumerate(self._slips[operator] if operator in wanted else ()):
+                    if suits(*each):
+                        return self._slips[operator].pop(at)
+        return None
 
     def _places(self, slip: Slip) -> list[Visit]:
         """The visits in which it may show."""
@@ -112,16 +143,16 @@ class BugFinder:
             return acted or loaded * (slip.operator == "logic" and bool(slip.anchor))
         return (used or loaded) if slip.operator == "stacking" else (loaded or used)
 
-    def _tried_out(self, slip: Slip, places: list[Visit], level: Level) -> Bug | None:
+    def _tried_out(self, slip: Slip, places: list[Visit], level: Level, beside: View | None) -> Bug | None:
         changes = {slip.path: apply_edits(self._project.sources[slip.path], [slip.edit]).encode()}
         views = [each.view for each in self._rng.sample(places, len(places))]
         views.sort(key=lambda view: len(view.steps))
-        first = views[0]
+        first = beside or views[0]
         # Whether it depends on the width, only another width can tell.
         resized = [each for each in views if each.route == first.route and each.viewport != first.viewport][
             :1
         ]
-        may_hide = FAMILY_OF[slip.operator] in ("width", "layout", "behaviour")
+        may_hide = not beside and FAMILY_OF[slip.operator] in ("width", "layout", "behaviour")
         tries = [first, *(resized or views[1:2]) * may_hide]
         shown = next(
             ((view, found) for view in tries if (found := self._symptom(changes, view, level))), None
@@ -129,7 +160,8 @@ class BugFinder:
         if not shown:
             return None
         view, symptom = shown
-        if level == "hard" and symptom.size > _SUBTLE and not view.steps and slip.operator != "breakpoint":
+        may_stand_out = not beside and (view.steps or slip.operator == "breakpoint")
+        if level == "hard" and symptom.size > _SUBTLE and not may_stand_out:
             return None
         again = self._renderer.fresh(self._project, changes, view)
         if not again.snapshot.looks_like(self._renderer.render(self._project, changes, view).snapshot):
@@ -154,20 +186,29 @@ class BugFinder:
         fits = symptom.size >= _LEAST_SIZE[level] and symptom.lost <= _MOST_LOST
         return symptom if fits and can_be_paid(sound.scene, buggy.scene, symptom) else None
 
-    def _all_show(self, bugs: list[Bug]) -> bool:
+    def _all_show(self, earlier: list[Bug], new: Bug) -> bool:
         """One bug can hide another."""
-        if len(bugs) == 1:
-            return True
-        if len({each.views[0] for each in bugs}) < len(bugs):
+        bugs = [*earlier, new]
+        if (
+            Box.around(each.box for each in bugs if each.views[0] == new.views[0]).height
+            > 0.9 * TALLEST_REPORT
+        ):
             return False
-        changes = with_bugs(self._project, bugs)
-        return all(
-            self._symptom(
-                changes, view, "hard", with_bugs(self._project, (each for each in bugs if each != bug))
+        changes, before = with_bugs(self._project, bugs), with_bugs(self._project, earlier)
+
+        def shows(bug: Bug, view: View) -> bool:
+            now, then = (
+                self._renderer.render(self._project, each, view).snapshot for each in (changes, before)
             )
-            for bug in bugs
-            for view in bug.views
-        )
+            if bug != new and now.looks_like(then):
+                return True
+            others = with_bugs(self._project, (each for each in bugs if each != bug))
+            return bool(self._symptom(changes, view, "hard", others))
+
+        return not earlier or all(shows(bug, view) for bug in reversed(bugs) for view in bug.views)
+
+    def _text(self, line: tuple[str, int]) -> str:
+        return self._project.sources[line[0]].split("\n", line[1] + 1)[line[1]].strip()
 
     def _line(self, slip: Slip) -> tuple[str, int]:
         return slip.path, self._project.sources[slip.path].count("\n", 0, slip.edit.end)

@@ -27,7 +27,9 @@ def search(tool: Search, project: Project, files: Mapping[str, bytes]) -> str:
         for number, line in enumerate((as_source(files[path]) or "").split("\n"), 1):
             if (column := line.lower().find(wanted)) >= 0:
                 start = max(0, min(column - _LONGEST_MATCH // 2, len(line) - _LONGEST_MATCH))
-                matches.append(f"{path}:{number}: {line[start : start + _LONGEST_MATCH].strip()}")
+                end = start + _LONGEST_MATCH
+                shown = "…" * bool(start) + line[start:end].strip() + "…" * (end < len(line))
+                matches.append(f"{path}:{number}: {shown}")
     more = [f"and {len(matches) - _MOST_MATCHES} more"] * (len(matches) > _MOST_MATCHES)
     return (
         "\n".join(matches[:_MOST_MATCHES] + more) or "No line holds this text. It is not read as a pattern."

@@ -11,13 +11,12 @@ from web2code_gym.browser.png import decode_png
 from web2code_gym.envs.debug.config import DebugConfig
 from web2code_gym.envs.debug.prompts import instruction
 from web2code_gym.envs.debug.rendering import Renderer
+from web2code_gym.envs.debug.reports import Report, reports_of
 from web2code_gym.envs.debug.state import DebugState
-from web2code_gym.envs.debug.task import Bug
 from web2code_gym.envs.pictures import boxed
 from web2code_gym.envs.spaces import Observation, Picture, UnicodeText
 from web2code_gym.limits import MAX_HTML_BYTES
 from web2code_gym.projects.project import Project, as_source
-from web2code_gym.seeding import seeded
 from web2code_gym.workspace.listings import fence_around
 
 _TEXTS = "report", "files", "source", "results", "picture_names", "instruction", "feedback"
@@ -37,17 +36,15 @@ def observation_space() -> spaces.Dict:
 def observe(
     renderer: Renderer, project: Project, state: DebugState, config: DebugConfig, feedback: str
 ) -> Observation:
-    bugs, has_box = state.task.bugs, state.task.level != "hard" if config.box is None else config.box
+    has_box = state.task.level != "hard" if config.box is None else config.box
     expected, actual, reports = [], [], []
-    for number, bug in enumerate(bugs, 1):
-        sound, own = (
-            renderer.render(project, each, bug.views[0], tried=True) for each in ({}, state.changes)
-        )
-        window = window_of(bug, sound.snapshot)
-        box = bug.box._replace(y=bug.box.y - window.y).overlap(window._replace(y=0)) if has_box else None
-        expected.append(_shown(sound.snapshot, window, box))
-        actual.append(_shown(own.snapshot, window, box))
-        reports.append("\n".join(_report(number, bug, window, has_box, own.errors)))
+    for number, report in enumerate(reports_of(state.task), 1):
+        sound, own = (renderer.render(project, each, report.view, tried=True) for each in ({}, state.changes))
+        window = report.window(sound.snapshot)
+        frames = report.frames(window) * has_box
+        expected.append(framed(sound.snapshot, window, frames))
+        actual.append(framed(own.snapshot, window, frames))
+        reports.append("\n".join(_report(number, report, window, has_box, own.errors)))
     files = project.files.with_files(state.changes)
     names = [path for path in sorted(files) if project.is_editable(path)]
     more = [f"and {len(names) - _MOST_NAMES} more"] * (len(names) > _MOST_NAMES)
@@ -64,33 +61,31 @@ def observe(
         "picture_names": "\n".join(name for name, _ in state.pictures),
         "step": state.attempt,
         "patched": int(state.patched),
-        "instruction": instruction(len(bugs), state.steps - state.attempt, has_tools=not is_one_shot),
+        "instruction": instruction(
+            len(state.task.bugs), state.steps - state.attempt, has_tools=not is_one_shot
+        ),
         "feedback": feedback,
     }
 
 
-def window_of(bug: Bug, sound: Snapshot) -> Box:
-    """It holds the symptom at no particular height, so that it does not stand in for the box."""
-    (width, height), box = bug.views[0].viewport, bug.box
-    top = box.y - seeded("window", *box).randint(0, max(0, height - box.height)) * (box.height < height)
-    top = 0 if box.bottom <= height else max(0, min(top, sound.page.height - height))
-    return Box(0, top, width, height)
-
-
-def _shown(page: Snapshot, window: Box, box: Box | None) -> Pixels:
+def framed(page: Snapshot, window: Box, frames: list[Box]) -> Pixels:
     pixels = page.crop(window)
-    return np.array(boxed(pixels, box)) if box and box.area else pixels
+    for each in frames:
+        pixels = np.array(boxed(pixels, each))
+    return pixels
 
 
-def _report(number: int, bug: Bug, window: Box, has_box: bool, errors: tuple[str, ...]) -> Iterator[str]:
-    route, (width, height), steps = bug.views[0]
+def _report(
+    number: int, report: Report, window: Box, has_box: bool, errors: tuple[str, ...]
+) -> Iterator[str]:
+    route, (width, height), steps = report.view
     yield f"Report {number}"
     yield f"Route: {route}"
     yield f"Window: {width}x{height}"
     yield from (f"Step {order}: {step}" for order, step in enumerate(steps, 1))
-    yield f"The pictures show the page from y={window.y}."
-    if has_box:
-        yield "We drew a pink frame around what is wrong, at x={} y={}, {}x{} px.".format(*bug.box)
+    yield f"The pictures show the page from y={window.y} to y={window.bottom}."
+    for box in report.boxes * has_box:
+        yield "A pink frame at x={} y={}, {}x{} px, marks where a wrong part belongs.".format(*box)
     yield from (f"Console: {each}" for each in errors)
 
 

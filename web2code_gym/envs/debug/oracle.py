@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from web2code_gym.corruption.rebasing import edits_between
+from web2code_gym.envs.debug.reports import reports_of
 from web2code_gym.envs.debug.state import DebugState
 from web2code_gym.envs.debug.task import Changes, with_bugs
 from web2code_gym.models.replies import as_call
@@ -54,11 +55,12 @@ def _texts(project: Project, before: Changes, after: Changes) -> Iterator[tuple[
 
 
 def _inspections(state: DebugState) -> Iterator[tuple[str, str, dict[str, object]]]:
-    for number, bug in enumerate(state.task.bugs, 1):
-        x, y = bug.box.x + bug.box.width // 2, bug.box.y + bug.box.height // 2
+    for number, report in enumerate(reports_of(state.task), 1):
         if number > 1:
             yield f"OPEN {number}", "open", {"report": number}
-        yield f"INSPECT at {x} {y}", "inspect", {"x": x, "y": y}
+        for box in report.boxes:
+            x, y = box.x + box.width // 2, box.y + box.height // 2
+            yield f"INSPECT at {x} {y}", "inspect", {"x": x, "y": y}
 
 
 def _readings(project: Project, state: DebugState) -> Iterator[tuple[str, str, dict[str, object]]]:

@@ -10,6 +10,7 @@ from PIL import Image
 from web2code_gym.browser import Box, Snapshot
 from web2code_gym.browser.views import Step, View
 from web2code_gym.envs.debug.rendering import Renderer
+from web2code_gym.envs.debug.reports import reports_of
 from web2code_gym.envs.debug.task import Changes, DebugTask
 from web2code_gym.envs.debug.tools import Click, Hover, Inspect, Open, Press, Screenshot, Tool, Type
 from web2code_gym.envs.pictures import scaled_png
@@ -33,14 +34,15 @@ class PageTools:
     def __init__(
         self, renderer: Renderer, project: Project, task: DebugTask, changes: Changes, view: View
     ) -> None:
-        self._renderer, self._project, self._task, self._changes = renderer, project, task, changes
+        self._renderer, self._project, self._changes = renderer, project, changes
+        self._reports = reports_of(task)
         self.view, self.pictures = view, list[tuple[str, bytes]]()
 
     def run(self, tool: Tool) -> str:
         try:
             match tool:
-                case Open() if tool.report <= len(self._task.bugs):
-                    self.view = self._task.bugs[tool.report - 1].views[0]
+                case Open() if tool.report <= len(self._reports):
+                    self.view = self._reports[tool.report - 1].view
                     return f"Now at {self.view}."
                 case Screenshot():
                     return self._screenshot(tool)

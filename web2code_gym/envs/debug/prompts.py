@@ -21,11 +21,11 @@ after any patch. The page starts as in report 1, and keeps its steps from one an
 
 {_COMMANDS}
 
-A patch without commands ends the episode if it mends everything."""
+A patch without commands ends the episode if it mends everything. Otherwise it is kept, and you go on."""
 
 
 def instruction(bugs: int, steps_left: int, *, has_tools: bool) -> str:
-    count = f"{bugs} bugs, one for each report" if bugs > 1 else "one bug"
+    count = f"{bugs} bugs, which show in the reports. Some are small" if bugs > 1 else "one bug"
     goal = (
         f"This project's source has {count}. Mend the cause, so that the app looks and behaves as expected"
         " on every route and at every width, and change nothing else."

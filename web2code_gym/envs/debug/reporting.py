@@ -7,9 +7,9 @@ from contextlib import suppress
 from PIL import Image
 
 from web2code_gym.envs.core import Review, Transition
-from web2code_gym.envs.debug.observation import window_of
 from web2code_gym.envs.debug.oracle import patch_between
 from web2code_gym.envs.debug.rendering import Renderer
+from web2code_gym.envs.debug.reports import reports_of
 from web2code_gym.envs.debug.state import DebugState
 from web2code_gym.envs.debug.task import with_bugs
 from web2code_gym.envs.difference import difference_picture
@@ -40,9 +40,9 @@ def review(
         f"{number}. {name}": Image.open(io.BytesIO(png))
         for number, (name, png) in enumerate(after.pictures, 1)
     }
-    for number, bug in enumerate(after.task.bugs if transition.done else (), 1):
-        sound, own = (renderer.render(project, each, bug.views[0]).snapshot for each in ({}, after.changes))
-        window = window_of(bug, sound)
+    for number, report in enumerate(reports_of(after.task) if transition.done else (), 1):
+        sound, own = (renderer.render(project, each, report.view).snapshot for each in ({}, after.changes))
+        window = report.window(sound)
         pictures[f"report {number}: at the end"] = Image.fromarray(own.crop(window))
         pictures[f"report {number}: difference"] = difference_picture(own, sound, window)
     with suppress(PatchError):

@@ -36,7 +36,7 @@ class Scorer:
     ) -> None:
         self._renderer, self._project, self._survey, self._bugs = renderer, project, survey, task.bugs
         self._start, self._answer = with_bugs(project, task.bugs), answer
-        self._scores: dict[tuple[Bug | None, View], GuardedScore] = {}
+        self._scores: dict[View, GuardedScore] = {}
 
     def mends_the_reports(self) -> bool:
         """A quick test, before the whole score is worth asking for."""
@@ -92,32 +92,33 @@ class Scorer:
     def _share(self, bug: Bug, view: View) -> float:
         if self._answer in ({}, self._start):
             return float(not self._answer)
-        return self._score(bug, view).progress
+        return float(np.nan_to_num(self._score(view).mended[self._shown_in(view).index(bug)]).round(9))
 
-    def _score(self, bug: Bug | None, view: View) -> GuardedScore:
-        if (bug, view) not in self._scores:
-            self._scores[bug, view] = self._compared(bug, view)
-        return self._scores[bug, view]
+    def _shown_in(self, view: View) -> list[Bug]:
+        return [bug for bug in self._bugs if view in bug.views]
 
-    def _compared(self, bug: Bug | None, view: View) -> GuardedScore:
+    def _score(self, view: View) -> GuardedScore:
+        if view not in self._scores:
+            self._scores[view] = self._compared(view)
+        return self._scores[view]
+
+    def _compared(self, view: View) -> GuardedScore:
+        bugs = self._shown_in(view)
         if not (answer := self._own(view)):
-            return GuardedScore(np.zeros(1), [])
+            return GuardedScore(np.zeros(len(bugs)), [])
         sound = self._render({}, view).scene
         if answer.scene.digest == sound.digest:
-            return GuardedScore(np.ones(1), [])
-        buggy, defect = self._render(self._start, view).scene, None
+            return GuardedScore(np.ones(len(bugs)), [])
+        buggy = self._render(self._start, view).scene
         if answer.scene.digest == buggy.digest:
-            return GuardedScore(np.zeros(1), [])
-        if bug:
-            others = with_bugs(self._project, (each for each in self._bugs if each != bug))
-            defect = symptom_of(sound, buggy, self._renderer.render(self._project, others, view).scene).defect
-        return turn_of(sound, buggy, defect).score(buggy, answer.scene, lambda: None)
+            return GuardedScore(np.zeros(len(bugs)), [])
+        others = (with_bugs(self._project, (each for each in self._bugs if each != bug)) for bug in bugs)
+        alone = (self._renderer.render(self._project, each, view).scene for each in others)
+        defects = [symptom_of(sound, buggy, each).defect for each in alone]
+        return turn_of(sound, buggy, defects).score(buggy, answer.scene, lambda: None)
 
     def _damages(self, view: View) -> Iterator[Cost]:
-        """What one bug's repair does to another's items is no damage, so the mildest verdict counts."""
-        bugs: list[Bug | None] = [bug for bug in self._bugs if view in bug.views]
-        mildest = min((self._score(bug, view) for bug in bugs or [None]), key=lambda each: each.damage)
-        for each in mildest.damages:
+        for each in self._score(view).damages:
             box = list(Box.between(*each.rect))
             yield {"what": each.what, "item": each.item, "cost": each.cost, "box": box, "view": str(view)}
 

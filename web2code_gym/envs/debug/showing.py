@@ -1,5 +1,6 @@
 """What one bug does to one view, read from renders alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,13 +44,13 @@ def symptom_of(sound: Scene, buggy: Scene, mended: Scene) -> Symptom:
     return Symptom(SeenDefect(members, removes, mended, 1), float(errors[members].sum()), float(lost), box)
 
 
-def turn_of(sound: Scene, buggy: Scene, defect: SeenDefect | None) -> Turn:
-    """Without a defect, it measures damage alone."""
+def turn_of(sound: Scene, buggy: Scene, defects: Sequence[SeenDefect]) -> Turn:
+    """Without defects, it measures damage alone."""
     none = SeenDefect(np.zeros(len(sound.items), bool), False, buggy, 1)
-    return Turn(sound, buggy, sound, buggy, [defect or none])
+    return Turn(sound, buggy, sound, buggy, defects or [none])
 
 
 def can_be_paid(sound: Scene, buggy: Scene, symptom: Symptom) -> bool:
     """Whether a repair earns all by its errors, and not only by giving the very same pixels."""
     mended = replace(symptom.defect.mended_alone, digest="")
-    return turn_of(sound, buggy, symptom.defect).score(buggy, mended, lambda: None).reward > 0.98
+    return turn_of(sound, buggy, [symptom.defect]).score(buggy, mended, lambda: None).reward > 0.98

@@ -111,9 +111,9 @@ class Open(Tool):
 
 
 class Screenshot(Tool):
-    """Shows your page, the target or both. A route loads afresh. Zoom enlarges x, y, width and height."""
+    """Shows own, target or both. It may take a route, which loads afresh, a size, and x y width height."""
 
-    usage = "SCREENSHOT both /about mobile zoom 0 400 375 200"
+    usage = "SCREENSHOT both /about 375x812 zoom 0 400 375 200"
     of: Literal["own", "target", "both"] = "own"
     route: Annotated[Words, AfterValidator(_route)] = ""
     size: Annotated[Words, AfterValidator(_size)] = ""
@@ -146,7 +146,7 @@ class _Pointing(Tool):
 
 
 class Click(_Pointing):
-    """Clicks a control, by its name or at a place on the whole page."""
+    """Clicks the control with this name, or else at a place on the whole page."""
 
     usage = 'CLICK "Save"'
 

@@ -12,12 +12,13 @@ from PIL import Image
 from web2code_gym.browser import Browser
 from web2code_gym.corruption.task_set import REVIEW
 from web2code_gym.envs.debug.drawing import BugFinder
-from web2code_gym.envs.debug.observation import window_of
+from web2code_gym.envs.debug.observation import framed
 from web2code_gym.envs.debug.rendering import Renderer
+from web2code_gym.envs.debug.reports import reports_of
 from web2code_gym.envs.debug.survey import Surveyor
 from web2code_gym.envs.debug.task import DebugTask, Level, with_bugs
 from web2code_gym.envs.debug.task_set import ProjectTasks
-from web2code_gym.envs.pictures import boxed, jpeg, side_by_side
+from web2code_gym.envs.pictures import jpeg, side_by_side
 from web2code_gym.errors import BuildError, TaskSetError
 from web2code_gym.projects import packages
 from web2code_gym.projects.project import Project, read_project
@@ -104,14 +105,14 @@ def _without_spare_files(renderer: Renderer, project: Project) -> Project:
 
 
 def _draw(renderer: Renderer, project: Project, task: DebugTask, stem: Path) -> None:
-    for number, bug in enumerate(task.bugs, 1):
+    for number, report in enumerate(reports_of(task), 1):
         sound, buggy = (
-            renderer.render(project, each, bug.views[0]).snapshot
+            renderer.render(project, each, report.view).snapshot
             for each in ({}, with_bugs(project, task.bugs))
         )
-        window = window_of(bug, sound)
-        box = bug.box._replace(y=bug.box.y - window.y).overlap(window._replace(y=0))
-        panels: dict[str, Image.Image] = {
-            name: boxed(page.crop(window), box) for name, page in (("Expected", sound), ("Actual", buggy))
+        window = report.window(sound)
+        panels = {
+            name: Image.fromarray(framed(page, window, report.frames(window)))
+            for name, page in (("Expected", sound), ("Actual", buggy))
         }
-        stem.with_name(f"{stem.name}-{number}-{bug.operator}.jpg").write_bytes(jpeg(side_by_side(panels)))
+        stem.with_name(f"{stem.name}-{number}.jpg").write_bytes(jpeg(side_by_side(panels)))
