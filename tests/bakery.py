@@ -80,7 +80,8 @@ TOKEN = bug("token", "site.css", "#b03a1e", "#1e50b0", HOME, PRICES)
 DEAD = bug("handler", "site.js", '"click"', '"dblclick"', OPEN)
 STUCK = bug("logic", "site.js", "!menu.hidden", "false", CLOSED)
 WORDS = bug("reword", "prices.html", "What it costs", "Where we are", PRICES)
-TASKS = [(TOKEN,), (DEAD,), (STUCK,), (DEAD, WORDS)]
+NEAR = bug("respace", "site.css", "16px", "20px", HOME)
+TASKS = [(TOKEN,), (DEAD,), (STUCK,), (DEAD, WORDS), (TOKEN, NEAR)]
 
 
 def project():
@@ -89,7 +90,13 @@ def project():
 
 def write_tasks(folder):
     views = HOME, PRICES, OPEN, HOME._replace(viewport=NARROW)
-    survey = tuple(Covered(view=each, anchors=()) for each in views)
+    more = {"prices.html:8": OPEN.steps[0]._replace(x=150, y=25)}
+    survey = tuple(
+        Covered(view=each, anchors=(*more,), controls=more)
+        if each == PRICES
+        else Covered(view=each, anchors=())
+        for each in views
+    )
     tasks = tuple(DebugTask(level="hard" if len(bugs) > 1 else "easy", bugs=bugs) for bugs in TASKS)
     ProjectTasks(project(), survey, tasks).write(folder)
     return folder

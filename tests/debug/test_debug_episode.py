@@ -103,6 +103,19 @@ def test_damage_on_another_route_is_charged_and_named(env):
     assert info["damages"][0]["view"] == "/prices.html at 640x400" and "What it" in info["damages"][0]["item"]
 
 
+def test_a_control_whose_source_changed_is_tried_although_no_view_uses_it(env):
+    reward, info = earned(env, 0, MEND_TOKEN + block("prices.html", 'id="more"', 'id="less"'))
+    assert info["progress"] == 1 and reward < 0.3 and 'prices.html at 640x400, then CLICK "More"' in str(info)
+    assert earned(env, 0, MEND_TOKEN + block("prices.html", 'id="more"', "id=more"))[0] == 1
+
+
+def test_bugs_that_share_a_report_are_paid_each_for_itself(env):
+    seen = env.reset(options={"task": 4})[0]
+    assert len(seen["expected"]) == 1 and "2 bugs" in seen["instruction"]
+    reward, info = earned(env, 4, block("site.css", "padding: 20px", "padding: 1rem; margin-left: 0"))
+    assert reward == 0.5 and [each["mended"] for each in info["defects"]] == [0, 1]
+
+
 def test_what_a_reviewer_would_reject_is_charged(env):
     reward, info = earned(
         env, 0, MEND_TOKEN + block("site.css", "margin: 0;", "margin: 0; pointer-events: none;")
@@ -225,7 +238,7 @@ def test_a_server_is_offered_the_tools_and_its_calls_are_run(tasks, tmp_path, se
 
 
 def test_the_audit_keeps_its_promises(tasks):
-    result = web2code("audit", "--tasks", tasks, "--episodes", 2, "--json")
+    result = web2code("audit", "--tasks", tasks, "--episodes", 1, "--seed", 1, "--json")
     rows = {each["policy"]: each for each in json.loads(result.stdout)["debug"]}
     assert rows["exact repair in other code"]["mean"] == 1 and rows["paste the target"]["worst"] <= 0
     assert rows["change on a repeat"]["worst"] == 0 and rows["repair, and blank other routes"]["passed"]

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport
 
+_WIDEST_PHONE = 600
+
 
 class Step(NamedTuple):
     action: Literal["click", "hover", "type", "press"]
@@ -34,6 +36,10 @@ class View(NamedTuple):
 
     def then(self, step: Step) -> "View":
         return self._replace(steps=(*self.steps, step))
+
+    def can_hover(self, step: Step) -> bool:
+        """A picture is of the unscrolled page, and a phone has no pointer."""
+        return (step.y or 0) < self.viewport.height and self.viewport.width > _WIDEST_PHONE
 
     def earlier(self) -> list["View"]:
         """The views on the way to this one."""

@@ -6,7 +6,7 @@ from web2code_gym.envs.core import TaskDataset
 from web2code_gym.envs.debug.config import DebugConfig
 from web2code_gym.envs.debug.drawing import BugFinder
 from web2code_gym.envs.debug.rendering import Renderer
-from web2code_gym.envs.debug.survey import Surveyor
+from web2code_gym.envs.debug.survey import Surveyor, coverage
 from web2code_gym.envs.debug.task import Covered, DebugTask
 from web2code_gym.envs.debug.task_set import read_project_tasks
 from web2code_gym.errors import PageError, TaskSetError
@@ -57,7 +57,7 @@ class DebugDataset(TaskDataset):
             visits = surveyor.of_views(chosen)
             finder = BugFinder(renderer, project, surveyor.files, visits, rng)
             if task := next(finder.tasks(config.difficulty or "medium", config.operators), None):
-                return task, tuple(each.covered() for each in visits)
+                return task, coverage(visits)
         raise PageError(f"Generated project {index} offers no task with these operators.")
 
     def _is_wanted(self, task: DebugTask) -> bool:

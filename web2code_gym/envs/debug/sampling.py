@@ -10,6 +10,7 @@ from web2code_gym.projects.project import Project
 from web2code_gym.seeding import seeded
 
 LEAST_SAMPLED, MOST_SAMPLED = 2, 6
+_MOST_CONTROLS = 3
 
 
 def sampled_views(
@@ -19,11 +20,15 @@ def sampled_views(
 
     The choice depends on the task and on which source the changes lie in, so a repeat gets the same views.
     """
-    places = [
-        frozenset(each.view for each in survey if anchor is None or anchor in each.anchors)
+    anchors = [
+        anchor
         for path in sorted(answer)
         if answer[path] != start.get(path, b"")
-        for anchor in _changed_anchors(project, survey, path, answer[path] or b"")
+        for anchor in _changed_anchors(project, survey, path, answer[path] or b"", start.get(path))
+    ]
+    places = [
+        frozenset(each.view for each in survey if anchor is None or anchor in each.anchors)
+        for anchor in anchors
     ]
     order = [each.view for each in survey]
     seeded("sample", repr(sorted(start.items()))).shuffle(order)
@@ -37,22 +42,40 @@ def sampled_views(
         ):
             break
         chosen.append(min(views, key=lambda view: (view.route in routes, view.viewport in sizes)))
-    return chosen
+    return list(dict.fromkeys(each for each in (*chosen, *_uses(survey, anchors)) if each not in checked))
+
+
+def _uses(survey: Sequence[Covered], anchors: Collection[str | None]) -> Iterator[View]:
+    """A control whose source has changed is pointed at, clicked, and clicked again."""
+    controls = [(each.view, step) for each in survey for key, step in each.controls.items() if key in anchors]
+    for view, click in controls[:_MOST_CONTROLS]:
+        yield from [view.then(click._replace(action="hover"))] * view.can_hover(click)
+        yield from (view.then(click), view.then(click).then(click))
 
 
 def _changed_anchors(
-    project: Project, survey: Sequence[Covered], path: str, data: bytes
+    project: Project, survey: Sequence[Covered], path: str, data: bytes, buggy: bytes | None
 ) -> Iterator[str | None]:
-    """Of the elements and functions in which the file differs from the sound one. None stands for any."""
+    """Of the elements and functions in which the file has lines of the answer's own. None stands for any."""
     own = {anchor for each in survey for anchor in each.anchors if anchor.rpartition(":")[0] == path}
     lines = sorted((int(anchor.rpartition(":")[2].rstrip("()")), anchor) for anchor in own)
-    changed = {
-        each.src_pos + 1
-        for each in Indel.editops(project.files.get(path, b"").split(b"\n"), data.split(b"\n"))
-    }
-    nearest = (
-        max((each for each in lines if each[0] <= line), default=(0, None))[1] for line in sorted(changed)
+    sound = project.files.get(path, b"")
+    changed = _differences(sound, data) - _differences(sound, buggy or sound)
+    # A handler that is written in a tag belongs to that element too.
+    tags = [each for each in lines if not each[1].endswith("()")]
+    yield from dict.fromkeys(
+        max((each for each in among if each[0] <= line), default=(0, None))[1]
+        for line, _ in sorted(changed)
+        for among in (lines, tags)
     )
-    yield from dict.fromkeys(nearest)
     # A stylesheet or a script in any file can reach any page.
     yield None
+
+
+def _differences(sound: bytes, other: bytes) -> set[tuple[int, bytes]]:
+    """Each line that is gone or new, with its number in the sound file."""
+    lines = other.split(b"\n")
+    return {
+        (each.src_pos + 1, b"+" + lines[each.dest_pos] if each.tag == "insert" else b"-")
+        for each in Indel.editops(sound.split(b"\n"), lines)
+    }

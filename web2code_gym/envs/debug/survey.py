@@ -44,8 +44,17 @@ class Visit:
     word: str
     """One that the page shows, to type into a filter."""
 
-    def covered(self) -> Covered:
-        return Covered(view=self.view, anchors=tuple(sorted(self.used.anchors)))
+
+def coverage(visits: Sequence[Visit]) -> tuple[Covered, ...]:
+    known: set[str] = set()
+    result = []
+    for visit in visits:
+        controls = {
+            each["source"]: _click(each) for each in visit.controls[::-1] if each["source"] not in known
+        }
+        known.update(controls)
+        result.append(Covered(view=visit.view, anchors=tuple(sorted(visit.used.anchors)), controls=controls))
+    return tuple(result)
 
 
 class Surveyor:
@@ -169,8 +178,8 @@ def _first_steps(pages: Sequence[Visit]) -> Iterator[tuple[Visit, Step]]:
             for step in _steps_on(control, page):
                 action, look = step.action, control["look"]
                 most = {
-                    (action, look, control["name"] * (action != "hover")): 1,
-                    (action, look): _ALIKE,
+                    (action, look, *(control["name"], control["source"]) * (action != "hover"), "same"): 1,
+                    (action, look): _ALIKE + 1,
                     (action, page.route, control["source"], "line"): _ALIKE,
                     action: _MOST_TRIED[action],
                 }
@@ -188,14 +197,18 @@ def _controls_by_page(pages: Sequence[Visit]) -> Iterator[list[tuple[Visit, dict
         known.update(keys)
 
 
+def _click(control: dict[str, Any]) -> Step:
+    return Step("click", control["name"], "", control["x"], control["y"])
+
+
 def _steps_on(control: dict[str, Any], page: Visit) -> Iterator[Step]:
-    step = Step("click", control["name"], "", control["x"], control["y"])
+    step = _click(control)
     if control["kind"] in ("field", "select"):
         yield step._replace(action="type", text=control["option"] or page.word)
         return
     if control["kind"] == "button":
         yield step
-    if control["y"] < page.view.viewport.height and page.view.viewport.width > 600:
+    if page.view.can_hover(step):
         yield step._replace(action="hover")
 
 
@@ -205,9 +218,7 @@ def _follow_ups(visit: Visit, page: Visit) -> list[Step]:
     new = [each for each in visit.controls if (each["name"], each["look"]) not in known]
     if last.action != "click" or not (new and visit.used.anchors - page.used.anchors):
         return []
-    buttons = [
-        Step("click", each["name"], "", each["x"], each["y"]) for each in new if each["kind"] == "button"
-    ]
+    buttons = [_click(each) for each in new if each["kind"] == "button"]
     return list(dict.fromkeys([*buttons[-1:], last]))
 
 

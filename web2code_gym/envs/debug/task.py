@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from web2code_gym.browser import Box
-from web2code_gym.browser.views import View
+from web2code_gym.browser.views import Step, View
 from web2code_gym.pages.page import Split
 from web2code_gym.projects.project import Project
 from web2code_gym.workspace import Edit, apply_edits
@@ -36,6 +36,8 @@ class Covered(_Frozen):
 
     view: View
     anchors: tuple[str, ...]
+    controls: dict[str, Step] = {}
+    """A click on each control that no earlier view has, by its anchor."""
 
 
 class DebugTask(_Frozen):

@@ -15,7 +15,7 @@ from web2code_gym.envs.debug.drawing import BugFinder
 from web2code_gym.envs.debug.observation import framed
 from web2code_gym.envs.debug.rendering import Renderer
 from web2code_gym.envs.debug.reports import reports_of
-from web2code_gym.envs.debug.survey import Surveyor
+from web2code_gym.envs.debug.survey import Surveyor, coverage
 from web2code_gym.envs.debug.task import DebugTask, Level, with_bugs
 from web2code_gym.envs.debug.task_set import ProjectTasks
 from web2code_gym.envs.pictures import jpeg, side_by_side
@@ -76,7 +76,7 @@ def build_project_tasks(
             say("Interrupted. The finished tasks are kept.")
         if not tasks:
             raise TaskSetError(f"No bug that was tried in {folder} showed on its pages.")
-        built = ProjectTasks(project, tuple(each.covered() for each in visits), tuple(tasks))
+        built = ProjectTasks(project, coverage(visits), tuple(tasks))
         built.write(draft)
     return built
 

@@ -1,0 +1,50 @@
+"""Draws three generated debugging tasks: python -m benchmarks.debug_picture FILE"""
+
+import difflib
+import sys
+
+import gymnasium
+from PIL import Image, ImageDraw, ImageFont
+
+from web2code_gym.envs.debug.reports import reports_of
+from web2code_gym.envs.pictures import side_by_side
+
+TASKS = (0, "handler"), (1, "token"), (2, "breakpoint")
+WIDTH, HEIGHT, PATCH_WIDTH = 480, 230, 520
+_COLOURS = {"-": "#ff9c94", "+": "#8fe3a0"}
+
+
+def patch_picture(path: str, buggy: str, sound: str) -> Image.Image:
+    picture, font = Image.new("RGB", (PATCH_WIDTH, HEIGHT), "#161b22"), ImageFont.load_default(17)
+    changed = list(difflib.unified_diff(buggy.splitlines(), sound.splitlines(), n=0))[3:]
+    lines = [(path, "white"), ("", "white")]
+    for line in changed:
+        text = f"{line[0]} {line[1:].strip()}"
+        lines += [(text[at : at + 58], _COLOURS[line[0]]) for at in range(0, len(text), 58)]
+    for row, (text, colour) in enumerate(lines):
+        ImageDraw.Draw(picture).text((14, 12 + 23 * row), text, colour, font)
+    return picture
+
+
+def row(task: int, operator: str) -> Image.Image:
+    with gymnasium.make("web2code_gym:Web2Code-debug-v0", operators=[operator]).unwrapped as env:
+        seen, _ = env.reset(options={"task": task})
+        state = env.state()
+        [bug], [report], project = state.task.bugs, reports_of(state.task), env.core.project(state)
+        window = report.window(env.core.renderer.render(project, {}, report.view).snapshot)
+    left = max(0, min(bug.box.x + bug.box.width // 2 - WIDTH // 2, window.width - WIDTH))
+    top = max(0, min(bug.box.y - window.y - 70, window.height - HEIGHT))
+    expected, actual = (
+        Image.fromarray(seen[key][0]).crop((left, top, left + WIDTH, top + HEIGHT))
+        for key in ("expected", "actual")
+    )
+    patch = patch_picture(bug.path, state.changes[bug.path].decode(), project.sources[bug.path])
+    return side_by_side({str(report.view): expected, "With the bug": actual, "The repair": patch})
+
+
+if __name__ == "__main__":
+    rows = [row(*each) for each in TASKS]
+    sheet = Image.new("RGB", (rows[0].width, len(rows) * rows[0].height))
+    for number, each in enumerate(rows):
+        sheet.paste(each, (0, number * each.height))
+    sheet.save(sys.argv[1], quality=80)
