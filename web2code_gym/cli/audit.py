@@ -35,15 +35,15 @@ def audit(
     # Imported here so that `--help` and `doctor` don't wait for Numba.
     from web2code_gym.envs.debug.task_set import holds_a_project
     from web2code_gym.tools.audit.report import report
-    from web2code_gym.tools.audit.running import draw_climbs, plan, play
+    from web2code_gym.tools.audit.running import Audit, draw_climbs, plan, play
     from web2code_gym.tools.projects.audit import audit_projects
     from web2code_gym.tools.sites.audit import audit_level
 
-    reports, status = [], console(stderr=True)
+    reports, status, audits = [], console(stderr=True), list[Audit]()
     if kind == "debug" or holds_a_project(tasks):
         if climb or workers > 1:
             raise typer.BadParameter("Projects take neither --climb nor --workers.", param_hint="--kind")
-        audits, built = [], {"debug": audit_projects(tasks, split, episodes, seed)}
+        built = {"debug": audit_projects(tasks, split, episodes, seed)}
     else:
         audits, levels = plan(tasks, kind, split, seed, climb)
         built = {f"L{level}": audit_level(level, tasks, sites, seed) for level in levels}

@@ -44,7 +44,8 @@ _BREAKPOINT = re.compile(r"(?:^|(?<=-))(sm|md|lg|xl|2xl)(?=:|-\w)")
 _FAILURES: list[tuple[str, str, tuple[str, ...]]] = [
     ("overflow", r"overflow(-[xy])?-(auto|scroll)|table-responsive|min-w-0|max-w-full|img-fluid", ("",)),
     ("overflow", r"overflow-hidden|truncate|text-truncate|line-clamp-\d", ("",)),
-    ("overflow", r"w-full|w-100", ("w-screen", "vw-100")),
+    ("overflow", r"w-full", ("w-screen",)),
+    ("overflow", r"w-100", ("vw-100",)),
     ("clipping", r"relative|position-relative", (r"\g<0> overflow-hidden",)),
     ("clipping", r"space-y-\d|p-\d", (r"\g<0> max-h-24 overflow-hidden", r"\g<0> max-h-40 overflow-hidden")),
     ("clipping", r"object-cover", ("object-none", "")),

@@ -115,7 +115,7 @@ def _other_colour(digits: str, rng: Random, reach: float) -> str:
     channels = bytes.fromhex(digits if len(digits) == 6 else "".join(each * 2 for each in digits))
     hue, lightness, saturation = colorsys.rgb_to_hls(*(each / 255 for each in channels))
     if saturation > 0.3 and 0.2 < lightness < 0.8:
-        hue += rng.choice([-1, 1]) * rng.uniform(0.05, 0.3) * reach**2
+        hue += rng.choice([-1, 1]) * rng.uniform(0.1, 0.3) * reach
     else:
         lightness += (1 if lightness < 0.5 else -1) * rng.uniform(0.12, 0.3) * reach
     return (

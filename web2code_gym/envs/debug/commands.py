@@ -59,7 +59,7 @@ def read_action(answer: str, files: Mapping[str, bytes]) -> Action:
 
 def _without_calls(answer: str) -> tuple[str, list[Any]]:
     """A call in the reasoning is only a draft."""
-    text, calls, done = "", [], 0
+    text, calls, done = "", list[Any](), 0
     while (start := answer.find(CALL_OPENS, done or max(0, answer.rfind("</think>")))) >= 0:
         if len(calls) > 10 * MOST_COMMANDS:
             raise PatchError("The answer has too many tool calls.")
@@ -77,8 +77,9 @@ def _called(call: dict[str, Any]) -> Tool:
     if name not in TOOLS:
         raise PatchError(f"There is no tool {name!r:.60}. There are: {', '.join(TOOLS)}.")
     try:
-        read = TOOLS[name].model_validate_json if isinstance(arguments, str) else TOOLS[name].model_validate
-        return read(arguments)
+        if isinstance(arguments, str):
+            return TOOLS[name].model_validate_json(arguments)
+        return TOOLS[name].model_validate(arguments)
     except ValueError as error:
         raise PatchError(f"The call of {name} is wrong: {_reason(error)}") from None
 

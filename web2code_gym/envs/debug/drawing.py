@@ -31,7 +31,8 @@ _FAMILIES: dict[Level, tuple[Family, ...]] = {
 _LEAST_SIZE: dict[Level, float] = {"easy": 0.15, "medium": 0.04, "hard": 0.012}
 _SUBTLE = 0.5
 _MOST_LOST = 0.5
-_LEAST_PIXELS, _LEAST_LEVELS = 40, 12
+# Pixels that have to change, by how many levels they do.
+_LEAST_PIXELS = {24: 40, 12: 2000}
 _OTHER_VIEWS_TRIED = 2
 _MOST_MISSES, _MOST_MISSES_BESIDE = 150, 8
 _TELLING_LINE = 30
@@ -223,5 +224,6 @@ def _differ_visibly(one: Render, other: Render) -> bool:
         return False
     both = one.snapshot.page.overlap(other.snapshot.page)
     first, second = (each.snapshot.crop(both) for each in (one, other))
-    apart = np.maximum(first, second) - np.minimum(first, second) >= _LEAST_LEVELS
-    return bool(np.count_nonzero(apart[..., 0] | apart[..., 1] | apart[..., 2]) >= _LEAST_PIXELS)
+    apart = np.maximum(first, second) - np.minimum(first, second)
+    levels = np.maximum(np.maximum(apart[..., 0], apart[..., 1]), apart[..., 2])
+    return any(np.count_nonzero(levels >= least) >= count for least, count in _LEAST_PIXELS.items())

@@ -1,5 +1,6 @@
 """What an episode asks for, and its observation as a chat message."""
 
+from web2code_gym.browser import Pixels
 from web2code_gym.envs.debug.commands import MOST_COMMANDS
 from web2code_gym.envs.debug.tools import TOOLS
 from web2code_gym.envs.prompts import Message, PromptStyle, plain_prompt
@@ -37,7 +38,7 @@ def instruction(bugs: int, steps_left: int, *, has_tools: bool) -> str:
 def prompt(observation: Observation, style: PromptStyle, *, follows: bool = False) -> Message:
     """One that `follows` others leaves out the reports, which the chat still holds."""
     follows |= bool(observation["step"]) and getattr(style, "history", None) == "full"
-    pictures = {}
+    pictures: dict[str, Pixels] = {}
     for number, (expected, actual) in enumerate(
         zip(observation["expected"], observation["actual"], strict=True), 1
     ):

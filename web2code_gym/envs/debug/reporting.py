@@ -36,7 +36,7 @@ def review(
     renderer: Renderer, project: Project, before: DebugState, transition: Transition[DebugState]
 ) -> Review:
     after, patch, oracle_patch = transition.state, "", ""
-    pictures = {
+    pictures: dict[str, Image.Image] = {
         f"{number}. {name}": Image.open(io.BytesIO(png))
         for number, (name, png) in enumerate(after.pictures, 1)
     }

@@ -65,6 +65,7 @@ class PageCore(EnvCore[PageState]):
     metrics = reporting.PageMetrics()
     prompt_keys = frozenset({"reference", "asset_sheet"})
     prompt = staticmethod(prompts.prompt)
+    browser: PageBrowser
     config: PageConfig
     dataset: PageDataset
 

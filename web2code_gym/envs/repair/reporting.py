@@ -54,7 +54,7 @@ class _Scores(Shape):
 
 class RepairMetrics(Metrics):
     shape = _Scores
-    breakdowns = "turn", "dimension", "operator", "domain"
+    breakdowns: tuple[str, ...] = "turn", "dimension", "operator", "domain"
     judged = "inbox"
     shorter_prompt = "env.excerpt=4000"
     explain = staticmethod(explain)

@@ -39,7 +39,7 @@ class Player:
     def element(self) -> str:
         """The anchor of what lies in the middle of the box, as INSPECT gives it."""
         x, y, width, height = self.bug.box
-        asked = "inspect", "", x + width // 2, y + height // 2, []
+        asked = "inspect", "", x + width // 2, y + height // 2, ()
         found = self._core.renderer.ask(self.project, self.start, self.view, lambda tab: tab.ask(*asked))
         return next(
             (each["source"] for each in json.loads(found or "{}").get("chain", ()) if each["source"]), ""
