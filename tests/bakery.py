@@ -81,7 +81,13 @@ DEAD = bug("handler", "site.js", '"click"', '"dblclick"', OPEN)
 STUCK = bug("logic", "site.js", "!menu.hidden", "false", CLOSED)
 WORDS = bug("reword", "prices.html", "What it costs", "Where we are", PRICES)
 NEAR = bug("respace", "site.css", "16px", "20px", HOME)
-TASKS = [(TOKEN,), (DEAD,), (STUCK,), (DEAD, WORDS), (TOKEN, NEAR)]
+TASKS = [
+    (TOKEN,),
+    (DEAD,),
+    (STUCK,),
+    (DEAD, WORDS),
+    (TOKEN, NEAR, DEAD.model_copy(update={"reported": False})),
+]
 
 
 def project():

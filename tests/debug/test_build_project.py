@@ -32,6 +32,28 @@ def test_a_site_becomes_tasks_without_its_history_or_copies(tmp_path, make):
     assert env.unwrapped.num_tasks == 1 and env.step(env.unwrapped.oracle_action())[1] == 1
 
 
+def test_a_hard_task_has_a_bug_that_its_report_does_not_show(tmp_path, make):
+    bakery.project().files.write_to(tmp_path / "site")
+    options = (
+        "--count",
+        1,
+        "--difficulty",
+        "hard",
+        "--route",
+        "/",
+        "--viewport",
+        "640x400",
+        "--viewport",
+        "375x400",
+    )
+    web2code("build", tmp_path / "site", "--kind", "debug", "--out", tmp_path / "tasks", *options)
+    [task] = read_project_tasks(tmp_path / "tasks").tasks
+    reported, others = ({bug.views[0] for bug in task.bugs if bug.reported == each} for each in (True, False))
+    assert len(reported) == 1 and others and not others & reported
+    env = make(bakery.DEBUG, tasks=tmp_path / "tasks", steps=1)
+    assert len(env.reset()[0]["expected"]) == 1 + len(others)
+
+
 def test_a_vite_project_is_read_without_its_build_and_secrets(tmp_path):
     kept = {"vite.config.ts": b"", "index.html": b"", "src/build/a.ts": b""}
     left = dict.fromkeys(["dist/a.js", "node_modules/a/a.js", ".npmrc", ".env.local", "src/a.ts.orig"], b"")

@@ -111,9 +111,16 @@ def test_a_control_whose_source_changed_is_tried_although_no_view_uses_it(env):
 
 def test_bugs_that_share_a_report_are_paid_each_for_itself(env):
     seen = env.reset(options={"task": 4})[0]
-    assert len(seen["expected"]) == 1 and "2 bugs" in seen["instruction"]
+    assert len(seen["expected"]) == 1 and "3 bugs" in seen["instruction"]
+    assert "don't show 1 of the bugs" in seen["report"] and "More" not in seen["report"]
     reward, info = earned(env, 4, block("site.css", "padding: 20px", "padding: 1rem; margin-left: 0"))
-    assert reward == 0.5 and [each["mended"] for each in info["defects"]] == [0, 1]
+    assert reward == pytest.approx(1 / 3) and [each["mended"] for each in info["defects"]] == [0, 1, 0]
+
+
+def test_commands_run_out_and_patches_do_not(env):
+    seen = play(env, 0, *["LIST\n" * 7] * 4)[0]
+    assert seen["results"].count("LIST") == 3 and "Commands left: 0" in seen["instruction"]
+    assert "No commands are left" in env.step("LIST")[0]["feedback"] and env.step(MEND_TOKEN)[1] == 1
 
 
 def test_what_a_reviewer_would_reject_is_charged(env):
@@ -168,18 +175,17 @@ def test_a_page_cannot_find_what_an_earlier_one_stored_or_loaded(env):
 @pytest.mark.parametrize("form", ["commands", "tool_calls"])
 def test_the_oracle_can_search_before_it_patches(tasks, form):
     with gymnasium.make(DEBUG, tasks=tasks, oracle=form) as env:
-        seen, earlier = env.reset(options={"task": 3})[0], []
+        seen, earlier = env.reset(options={"task": 4})[0], []
         for done in False, False, True:
             answer = env.unwrapped.oracle_action()
             earlier.append((seen, answer))
             seen, reward, ended, _, info = env.step(answer)
             assert (reward, ended, info["applied"]) == (done, done, True)
+        assert len(earlier[1][0]["pictures"]) == 4
         assert ("<tool_call>" in answer) == (form == "tool_calls")
     chat = chat_messages(earlier[2][0], earlier[:2])
     assert (
-        len(chat) == 5
-        and json.dumps(chat).count("Report 1, expected") == 1
-        and "Where we are" in str(chat[-1])
+        len(chat) == 5 and json.dumps(chat).count("Report 1, expected") == 1 and "dblclick" in str(chat[-1])
     )
 
 

@@ -27,7 +27,8 @@ class Action(NamedTuple):
     notes: list[str]
 
 
-def read_action(answer: str, files: Mapping[str, bytes]) -> Action:
+def read_action(answer: str, files: Mapping[str, bytes], left: int = MOST_COMMANDS) -> Action:
+    """So many commands are `left` in the episode."""
     if len(answer) > MAX_PATCH_BYTES:
         raise PatchError(f"The answer is over the limit of {MAX_PATCH_BYTES:,} bytes.")
     check_not_cut_off(answer)
@@ -50,11 +51,11 @@ def read_action(answer: str, files: Mapping[str, bytes]) -> Action:
         else:
             tools.append(tool)
     looks = [each for each in tools if not isinstance(each, Submit)]
-    if len(looks) > MOST_COMMANDS:
-        notes.append(f"Only the first {MOST_COMMANDS} commands were run.")
+    if len(looks) > (most := min(left, MOST_COMMANDS)):
+        notes.append(f"Only the first {most} commands were run." if most else "No commands are left.")
     if not (changes or tools):
         raise PatchError("\n".join(["The answer holds no patch and no command.", *notes[:5]]))
-    return Action(changes, looks[:MOST_COMMANDS], len(looks) < len(tools), notes)
+    return Action(changes, looks[:most], len(looks) < len(tools), notes)
 
 
 def _without_calls(answer: str) -> tuple[str, list[Any]]:

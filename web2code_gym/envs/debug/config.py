@@ -38,6 +38,7 @@ class DebugConfig(EnvConfig):
     """None is medium for generated projects, and every task of a task set."""
     operators: Annotated[tuple[str, ...], AfterValidator(_operators)] = ()
     steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 12
+    commands: Annotated[int, Field(ge=0)] = 24
     box: bool | None = None
     """None shows it unless the task is hard."""
     oracle: Literal["patch", "commands", "tool_calls"] = "patch"

@@ -20,6 +20,7 @@ from web2code_gym.envs.debug.page_tools import PageTools
 from web2code_gym.envs.debug.prompts import prompt
 from web2code_gym.envs.debug.rendering import Renderer, version
 from web2code_gym.envs.debug.reporting import DebugMetrics, review
+from web2code_gym.envs.debug.reports import reports_of
 from web2code_gym.envs.debug.scoring import MENDED, Scorer
 from web2code_gym.envs.debug.state import DebugState
 from web2code_gym.envs.debug.task import Changes, Covered, DebugTask, with_bugs
@@ -85,7 +86,13 @@ class DebugCore(EnvCore[DebugState]):
         task, survey = self._tasks[index]
         changes, view = with_bugs(self.dataset.project(index), task.bugs), task.bugs[0].views[0]
         return DebugState(
-            task_index=index, task=task, survey=survey, changes=changes, view=view, steps=self.config.steps
+            task_index=index,
+            task=task,
+            survey=survey,
+            changes=changes,
+            view=view,
+            steps=self.config.steps,
+            commands=self.config.commands,
         )
 
     def step(self, state: DebugState, action: str) -> Transition[DebugState]:
@@ -93,7 +100,7 @@ class DebugCore(EnvCore[DebugState]):
         after = replace(state, attempt=state.attempt + 1, results="", pictures=(), patched=False)
         try:
             with watch.phase("act"):
-                read = read_action(action, self.files(state))
+                read = read_action(action, self.files(state), state.commands)
                 after, notes = self._patched(after, read)
                 after, feedback = self._run(after, read), describe_notes(read.notes + notes)
         except PatchError as error:
@@ -155,8 +162,8 @@ class DebugCore(EnvCore[DebugState]):
         project.check_changes(checked(files).changes_from(before), files)
         changes = files.changes_from(project.files)
         try:
-            for bug in state.task.bugs:
-                self.renderer.render(project, changes, bug.views[0], tried=True)
+            for report in reports_of(state.task):
+                self.renderer.render(project, changes, report.view, tried=True)
         except BuildError as error:
             raise PatchError(
                 f"The patch was not applied, since the project would not build:\n{error}"
@@ -182,7 +189,8 @@ class DebugCore(EnvCore[DebugState]):
             subject = getattr(tool, "text", "") or getattr(tool, "path", "") or getattr(tool, "name", "")
             results.append(f"## {number}. {type(tool).__name__.upper()} {subject}".rstrip() + f"\n{result}")
         text = "\n\n".join(results).replace("\0", "").encode(errors="replace").decode()
-        return replace(state, view=page.view, results=text, pictures=tuple(page.pictures))
+        left = state.commands - len(action.tools)
+        return replace(state, view=page.view, results=text, pictures=tuple(page.pictures), commands=left)
 
     def _paid(self, state: DebugState, answer: str, info: dict[str, Any]) -> float:
         if isinstance(self.config.reward, str):

@@ -50,10 +50,11 @@ class DebugDataset(TaskDataset):
         surveyor = Surveyor(renderer, project)
         routes = rng.sample(list(dict.fromkeys(each.route for each in views)), _PAGES_SURVEYED)
         pages = [each for each in views if each.route in routes and not each.steps]
-        for chosen in (
-            pages + rng.sample([each for each in views if each.steps], _INTERACTIONS_SURVEYED),
-            views,
-        ):
+        used = [each for each in views if each.steps]
+        some = pages + rng.sample(used, _INTERACTIONS_SURVEYED)
+        # A hard task needs all that can be done on its route.
+        some += [each for each in used if each.route == routes[0] and config.difficulty == "hard"]
+        for chosen in some, views:
             visits = surveyor.of_views(chosen)
             finder = BugFinder(renderer, project, surveyor.files, visits, rng)
             if task := next(finder.tasks(config.difficulty or "medium", config.operators), None):

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,8 @@ from web2code_gym.errors import BuildError, PageError
 from web2code_gym.projects.project import Project
 from web2code_gym.workspace import apply_edits
 
-# A hard task's reports each have a bug of its families, and beside it some near misses of any kind.
-_HARD_REPORTS, _NEAR_MISSES = 2, 2
+# A hard task's report has near misses of any kind beside its bug, and its route has further bugs.
+_NEAR_MISSES, _UNREPORTED = 2, 3
 _FAMILIES: dict[Level, tuple[Family, ...]] = {
     "easy": ("look", "content"),
     "medium": tuple(OPERATORS),
@@ -38,6 +39,16 @@ _MOST_MISSES, _MOST_MISSES_BESIDE = 150, 8
 _TELLING_LINE = 30
 
 
+class _Search(NamedTuple):
+    """What is asked of the next bug."""
+
+    views: Callable[[Slip, list[View]], list[View]]
+    """Of those in which a slip may show, the ones that may be its first."""
+    least: float
+    is_hard: bool
+    unseen_in: View | None = None
+
+
 class BugFinder:
     def __init__(
         self,
@@ -50,12 +61,12 @@ class BugFinder:
         self._renderer, self._project, self._visits, self._rng = renderer, project, visits, rng
         self._files_used = [{each.rpartition(":")[0] for each in visit.used.anchors} for visit in visits]
         self._drawing = set[str]().union(*self._files_used)
-        self._slips: dict[str, list[tuple[Slip, list[Visit]]]] = defaultdict(list)
+        self._slips: dict[str, list[tuple[Slip, list[View]]]] = defaultdict(list)
         for slip in slips_in(files, rng):
             if places := self._places(slip):
                 only_open = places[0].view.steps and FAMILY_OF[slip.operator] in ("look", "content")
                 slip = slip._replace(operator="when_open") if only_open else slip
-                self._slips[slip.operator].append((slip, places))
+                self._slips[slip.operator].append((slip, [each.view for each in places]))
         for each in self._slips.values():
             rng.shuffle(each)
         lines = Counter(line.strip() for file in files for line in file.text.split("\n"))
@@ -66,50 +77,78 @@ class BugFinder:
     def tasks(self, level: Level, operators: Collection[str] = ()) -> Iterator[DebugTask]:
         """No two share a line of source. It ends when the project has no more to give."""
         wanted = operators or [name for family in _FAMILIES[level] for name in OPERATORS[family]]
-        while True:
-            bugs: list[Bug] = []
-            for _ in range(_HARD_REPORTS if level == "hard" else 1):
-                if not (first := self._next(level, wanted, bugs)):
-                    return
-                bugs.append(first)
-                for _ in range(_NEAR_MISSES * (level == "hard")):
-                    bugs += filter(None, [self._next(level, operators or FAMILY_OF, bugs, first.views[0])])
+        while first := self._next(wanted, [], self._first_of(level), _MOST_MISSES):
+            bugs = [first]
+            if level == "hard":
+                report = first.views[0]
+                for search in [self._beside(report)] * _NEAR_MISSES + [self._away_from(report)] * _UNREPORTED:
+                    bugs += filter(
+                        None, [self._next(operators or FAMILY_OF, bugs, search, _MOST_MISSES_BESIDE)]
+                    )
             yield DebugTask(level=level, bugs=tuple(bugs))
 
-    def _next(
-        self, level: Level, wanted: Collection[str], bugs: list[Bug], beside: View | None = None
-    ) -> Bug | None:
-        """One that shows together with `bugs`: in the report of `beside`, or in one of its own."""
+    def _first_of(self, level: Level) -> _Search:
+        """A hard task lies on a route that has other views, if there is one."""
+        others = {each.view: len(self._around(each.view)) for each in self._visits}
+        least = min(_UNREPORTED, max(others.values())) if level == "hard" else 0
 
-        def suits(slip: Slip, places: list[Visit]) -> bool:
-            if beside and not (
-                slip.near and any(each.view in (beside, *beside.earlier()) for each in places)
-            ):
-                return False
-            line = self._line(slip)
-            # Where the project has the sound line elsewhere, the source gives the answer away.
-            is_plain = (
-                slip.near if level == "easy" else level == "hard" and self._text(line) in self._repeated
+        def views(slip: Slip, places: list[View]) -> list[View]:
+            return [] if level == "easy" and slip.near else [each for each in places if others[each] >= least]
+
+        return _Search(views, _LEAST_SIZE[level], is_hard=level == "hard")
+
+    def _beside(self, report: View) -> _Search:
+        def views(slip: Slip, places: list[View]) -> list[View]:
+            return [report] if slip.near and not {report, *report.earlier()}.isdisjoint(places) else []
+
+        return _Search(views, _LEAST_SIZE["hard"], is_hard=True)
+
+    def _away_from(self, report: View) -> _Search:
+        around = self._around(report)
+
+        def views(slip: Slip, places: list[View]) -> list[View]:
+            shows_anyway = FAMILY_OF[slip.operator] not in ("width", "layout", "behaviour") and any(
+                each in places for each in (report, *report.earlier())
             )
-            return not (is_plain or line in self._taken or any(self._overlap(slip, each) for each in bugs))
+            return [] if shows_anyway else [each for each in places if each in around]
 
-        for _ in range(_MOST_MISSES_BESIDE if beside else _MOST_MISSES):
+        return _Search(views, _LEAST_SIZE["medium"], is_hard=True, unseen_in=report)
+
+    def _around(self, report: View) -> set[View]:
+        """The other views of its route that a policy can be expected to try."""
+        return {
+            view
+            for view in (each.view for each in self._visits)
+            if view.route == report.route
+            and view != report
+            and [step.action for step in view.steps] in ([], ["click"])
+        }
+
+    def _next(self, wanted: Collection[str], bugs: list[Bug], search: _Search, tries: int) -> Bug | None:
+        """One that shows together with `bugs`."""
+
+        def suits(slip: Slip, places: list[View]) -> bool:
+            if not search.views(slip, places) or (line := self._line(slip)) in self._taken:
+                return False
+            # Where the project has the sound line elsewhere, the source gives the answer away.
+            is_repeated = search.is_hard and self._text(line) in self._repeated
+            return not (is_repeated or any(self._overlap(slip, each) for each in bugs))
+
+        for _ in range(tries):
             if not (found := self._take(wanted, suits)):
                 break
             slip, places = found
             self._tried[slip.operator] += 1
             with suppress(BuildError, PageError):
-                bug = self._tried_out(slip, places, level, beside)
-                is_new = bug and all(each.views[0] != bug.views[0] for each in bugs)
-                if bug and (beside or is_new) and self._all_show(bugs, bug):
+                if (bug := self._tried_out(slip, places, search)) and self._all_show(bugs, bug):
                     self._taken.add(self._line(slip))
                     self._kept[slip.operator] += 1
                     return bug
         return None
 
     def _take(
-        self, wanted: Collection[str], suits: Callable[[Slip, list[Visit]], bool]
-    ) -> tuple[Slip, list[Visit]] | None:
+        self, wanted: Collection[str], suits: Callable[[Slip, list[View]], bool]
+    ) -> tuple[Slip, list[View]] | None:
         """Families take turns, and so do a family's operators. One that keeps failing waits longer."""
 
         def turns(names: Sequence[str]) -> float:
@@ -144,38 +183,41 @@ class BugFinder:
             return acted or loaded * (slip.operator == "logic" and bool(slip.anchor))
         return (used or loaded) if slip.operator == "stacking" else (loaded or used)
 
-    def _tried_out(self, slip: Slip, places: list[Visit], level: Level, beside: View | None) -> Bug | None:
+    def _tried_out(self, slip: Slip, places: list[View], search: _Search) -> Bug | None:
         changes = {slip.path: apply_edits(self._project.sources[slip.path], [slip.edit]).encode()}
-        views = [each.view for each in self._rng.sample(places, len(places))]
-        views.sort(key=lambda view: len(view.steps))
-        first = beside or views[0]
+        views = sorted(self._rng.sample(places, len(places)), key=lambda view: len(view.steps))
+        first, *rest = search.views(slip, views)
         # Whether it depends on the width, only another width can tell.
-        resized = [each for each in views if each.route == first.route and each.viewport != first.viewport][
-            :1
-        ]
-        may_hide = not beside and FAMILY_OF[slip.operator] in ("width", "layout", "behaviour")
-        tries = [first, *(resized or views[1:2]) * may_hide]
-        shown = next(
-            ((view, found) for view in tries if (found := self._symptom(changes, view, level))), None
-        )
-        if not shown:
+        resized = [each for each in views if each.route == first.route and each.viewport != first.viewport]
+        may_hide = FAMILY_OF[slip.operator] in ("width", "layout", "behaviour")
+        tries = [first, *([each for each in resized if each in rest] or rest)[:may_hide]]
+        symptoms = ((view, self._symptom(changes, view, search.least)) for view in tries)
+        view, symptom = next((each for each in symptoms if each[1]), (first, None))
+        if not symptom:
             return None
-        view, symptom = shown
-        may_stand_out = not beside and (view.steps or slip.operator == "breakpoint")
-        if level == "hard" and symptom.size > _SUBTLE and not may_stand_out:
+        may_stand_out = search.unseen_in or (not slip.near and (view.steps or slip.operator == "breakpoint"))
+        if search.is_hard and symptom.size > _SUBTLE and not may_stand_out:
+            return None
+        if search.unseen_in and self._symptom(changes, search.unseen_in):
             return None
         again = self._renderer.fresh(self._project, changes, view)
         if not again.snapshot.looks_like(self._renderer.render(self._project, changes, view).snapshot):
             return None
         elsewhere = [each for each in views if each.route != view.route][:1]
-        others = [each for each in dict.fromkeys([*elsewhere, *resized, *views[1:]]) if each != view]
-        also = [each for each in others[:_OTHER_VIEWS_TRIED] if self._symptom(changes, each, "hard")]
+        others = [each for each in dict.fromkeys([*elsewhere, *resized[:1], *views]) if each != view]
+        # A hard task has many bugs, and each view costs a render in every score.
+        tried = others[: 1 if search.is_hard else _OTHER_VIEWS_TRIED]
         return Bug(
-            operator=slip.operator, path=slip.path, edit=slip.edit, views=(view, *also), box=symptom.box
+            operator=slip.operator,
+            path=slip.path,
+            edit=slip.edit,
+            views=(view, *(each for each in tried if self._symptom(changes, each))),
+            box=symptom.box,
+            reported=not search.unseen_in,
         )
 
     def _symptom(
-        self, changes: Changes, view: View, level: Level, without: Changes | None = None
+        self, changes: Changes, view: View, least: float = _LEAST_SIZE["hard"], without: Changes | None = None
     ) -> Symptom | None:
         """None unless a person could see it, and the reward pays its repair in full."""
         sound, mended, buggy = (
@@ -184,7 +226,7 @@ class BugFinder:
         if buggy.missed or not _differ_visibly(buggy, mended):
             return None
         symptom = symptom_of(sound.scene, buggy.scene, mended.scene)
-        fits = symptom.size >= _LEAST_SIZE[level] and symptom.lost <= _MOST_LOST
+        fits = symptom.size >= least and symptom.lost <= _MOST_LOST
         return symptom if fits and can_be_paid(sound.scene, buggy.scene, symptom) else None
 
     def _all_show(self, earlier: list[Bug], new: Bug) -> bool:
@@ -204,7 +246,7 @@ class BugFinder:
             if bug != new and now.looks_like(then):
                 return True
             others = with_bugs(self._project, (each for each in bugs if each != bug))
-            return bool(self._symptom(changes, view, "hard", others))
+            return bool(self._symptom(changes, view, without=others))
 
         return not earlier or all(shows(bug, view) for bug in reversed(bugs) for view in bug.views)
 

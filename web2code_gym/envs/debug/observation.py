@@ -37,18 +37,23 @@ def observe(
     renderer: Renderer, project: Project, state: DebugState, config: DebugConfig, feedback: str
 ) -> Observation:
     has_box = state.task.level != "hard" if config.box is None else config.box
-    expected, actual, reports = [], [], []
-    for number, report in enumerate(reports_of(state.task), 1):
+    expected, actual, reports, is_one_shot = [], [], [], state.steps == 1
+    for number, report in enumerate(reports_of(state.task, unreported=is_one_shot), 1):
         sound, own = (renderer.render(project, each, report.view, tried=True) for each in ({}, state.changes))
         window = report.window(sound.snapshot)
         frames = report.frames(window) * has_box
         expected.append(framed(sound.snapshot, window, frames))
         actual.append(framed(own.snapshot, window, frames))
         reports.append("\n".join(_report(number, report, window, has_box, own.errors)))
+    if not is_one_shot and (hidden := sum(not bug.reported for bug in state.task.bugs)):
+        windows = {"{}x{}".format(*view.viewport) for bug in state.task.bugs for view in bug.views}
+        reports.append(
+            f"The pictures don't show {hidden} of the bugs. Those show on the same route, in a window of"
+            f" {' or '.join(sorted(windows))}, as it loads or after one click."
+        )
     files = project.files.with_files(state.changes)
     names = [path for path in sorted(files) if project.is_editable(path)]
     more = [f"and {len(names) - _MOST_NAMES} more"] * (len(names) > _MOST_NAMES)
-    is_one_shot = state.steps == 1
     return {
         "report": "\n\n".join(reports),
         "expected": tuple(expected),
@@ -61,9 +66,7 @@ def observe(
         "picture_names": "\n".join(name for name, _ in state.pictures),
         "step": state.attempt,
         "patched": int(state.patched),
-        "instruction": instruction(
-            len(state.task.bugs), state.steps - state.attempt, has_tools=not is_one_shot
-        ),
+        "instruction": instruction(state),
         "feedback": feedback,
     }
 

@@ -19,7 +19,7 @@ from web2code_gym.projects.project import Project, as_source
 from web2code_gym.workspace import Viewport
 
 MOST_STEPS = 10
-_TALLEST_PICTURE, _ZOOMED_SIDE, _MOST_ZOOM = 2400, 1000, 4
+_TALLEST_PICTURE, _ZOOMED_SIDE, _MOST_ZOOM = 2400, 1200, 4
 _SHOWN_STYLES = (
     "display position z-index overflow margin padding gap color background-color border border-radius"
     " font-size font-weight line-height text-align"
@@ -111,8 +111,8 @@ class PageTools:
 
 
 def _picture(name: str, page: Snapshot, area: Box, *, zooms: bool) -> tuple[str, bytes]:
-    scale = max(1, min(_MOST_ZOOM, _ZOOMED_SIDE // max(area.width, area.height))) if zooms else 1
-    part = f" from x={area.x} y={area.y}, enlarged {scale}x" if zooms else ""
+    scale = max(1, min(_MOST_ZOOM, round(_ZOOMED_SIDE / max(area.width, area.height), 1))) if zooms else 1
+    part = f" from x={area.x} y={area.y}, enlarged {scale:g}x" if zooms else ""
     return name + part, scaled_png(Image.fromarray(page.crop(area)), scale)
 
 

@@ -2,6 +2,7 @@
 
 from web2code_gym.browser import Pixels
 from web2code_gym.envs.debug.commands import MOST_COMMANDS
+from web2code_gym.envs.debug.state import DebugState
 from web2code_gym.envs.debug.tools import TOOLS
 from web2code_gym.envs.prompts import Message, PromptStyle, plain_prompt
 from web2code_gym.envs.spaces import Observation
@@ -25,13 +26,17 @@ after any patch. The page starts as in report 1, and keeps its steps from one an
 A patch without commands ends the episode if it mends everything. Otherwise it is kept, and you go on."""
 
 
-def instruction(bugs: int, steps_left: int, *, has_tools: bool) -> str:
-    count = f"{bugs} bugs, which show in the reports. Some are small" if bugs > 1 else "one bug"
+def instruction(state: DebugState) -> str:
+    bugs, has_tools = len(state.task.bugs), state.steps > 1
+    count = f"{bugs} bugs, some of them small" if bugs > 1 else "one bug"
     goal = (
         f"This project's source has {count}. Mend the cause, so that the app looks and behaves as expected"
         " on every route and at every width, and change nothing else."
     )
-    budget = f"Answers left: {steps_left}. After the last, your work is handed in as it is."
+    budget = (
+        f"Commands left: {state.commands}. Answers left: {state.steps - state.attempt}."
+        " After the last answer, your work is handed in as it is."
+    )
     return "\n\n".join([goal, _PATCHING, *([_TOOLS, budget] if has_tools else ["You have one answer."])])
 
 

@@ -40,7 +40,7 @@ def review(
         f"{number}. {name}": Image.open(io.BytesIO(png))
         for number, (name, png) in enumerate(after.pictures, 1)
     }
-    for number, report in enumerate(reports_of(after.task) if transition.done else (), 1):
+    for number, report in enumerate(reports_of(after.task, unreported=True) if transition.done else (), 1):
         sound, own = (renderer.render(project, each, report.view).snapshot for each in ({}, after.changes))
         window = report.window(sound)
         pictures[f"report {number}: at the end"] = Image.fromarray(own.crop(window))

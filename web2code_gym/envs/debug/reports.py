@@ -31,12 +31,14 @@ class Report(NamedTuple):
         return [each for each in moved if each.area]
 
 
-def reports_of(task: DebugTask) -> list[Report]:
+def reports_of(task: DebugTask, *, unreported: bool = False) -> list[Report]:
+    """A policy without tools is also told of the `unreported` bugs."""
+    bugs = [bug for bug in task.bugs if bug.reported or unreported]
     return [
         Report(
             view,
-            tuple(bug.box for bug in task.bugs if bug.views[0] == view),
+            tuple(bug.box for bug in bugs if bug.views[0] == view),
             TALLEST_REPORT if task.level == "hard" else view.viewport.height,
         )
-        for view in dict.fromkeys(bug.views[0] for bug in task.bugs)
+        for view in dict.fromkeys(bug.views[0] for bug in bugs)
     ]

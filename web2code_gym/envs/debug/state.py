@@ -17,6 +17,8 @@ class DebugState(EnvState):
     view: View
     """What the tools are looking at."""
     steps: int
+    commands: int
+    """Those that are left."""
     results: str = ""
     pictures: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
     """Both are of the last answer's commands."""

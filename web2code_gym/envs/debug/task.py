@@ -26,9 +26,11 @@ class Bug(_Frozen):
     edit: Edit
     """Makes the bug in the sound file."""
     views: Annotated[tuple[View, ...], Field(min_length=1)]
-    """Where it shows. The report names the first."""
+    """Where it shows. A report names the first."""
     box: Box
     """Around what is wrong in that view, on the sound page."""
+    reported: bool = True
+    """False for one that the policy has to find, on the route of a report."""
 
 
 class Covered(_Frozen):

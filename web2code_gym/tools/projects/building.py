@@ -105,7 +105,7 @@ def _without_spare_files(renderer: Renderer, project: Project) -> Project:
 
 
 def _draw(renderer: Renderer, project: Project, task: DebugTask, stem: Path) -> None:
-    for number, report in enumerate(reports_of(task), 1):
+    for number, report in enumerate(reports_of(task, unreported=True), 1):
         sound, buggy = (
             renderer.render(project, each, report.view).snapshot
             for each in ({}, with_bugs(project, task.bugs))
