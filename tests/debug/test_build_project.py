@@ -34,18 +34,7 @@ def test_a_site_becomes_tasks_without_its_history_or_copies(tmp_path, make):
 
 def test_a_hard_task_has_a_bug_that_its_report_does_not_show(tmp_path, make):
     bakery.project().files.write_to(tmp_path / "site")
-    options = (
-        "--count",
-        1,
-        "--difficulty",
-        "hard",
-        "--route",
-        "/",
-        "--viewport",
-        "640x400",
-        "--viewport",
-        "375x400",
-    )
+    options = "--count=1", "--difficulty=hard", "--route=/", "--viewport=640x400", "--viewport=375x400"
     web2code("build", tmp_path / "site", "--kind", "debug", "--out", tmp_path / "tasks", *options)
     [task] = read_project_tasks(tmp_path / "tasks").tasks
     reported, others = ({bug.views[0] for bug in task.bugs if bug.reported == each} for each in (True, False))

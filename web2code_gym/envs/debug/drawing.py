@@ -77,7 +77,11 @@ class BugFinder:
     def tasks(self, level: Level, operators: Collection[str] = ()) -> Iterator[DebugTask]:
         """No two share a line of source. It ends when the project has no more to give."""
         wanted = operators or [name for family in _FAMILIES[level] for name in OPERATORS[family]]
-        while first := self._next(wanted, [], self._first_of(level), _MOST_MISSES):
+        # A hard task lies on a route with enough other views, while there is one.
+        searches = [self._first_of(level, views) for views in ((_UNREPORTED, 1) if level == "hard" else (0,))]
+        while first := next(
+            filter(None, (self._next(wanted, [], each, _MOST_MISSES) for each in searches)), None
+        ):
             bugs = [first]
             if level == "hard":
                 report = first.views[0]
@@ -87,10 +91,8 @@ class BugFinder:
                     )
             yield DebugTask(level=level, bugs=tuple(bugs))
 
-    def _first_of(self, level: Level) -> _Search:
-        """A hard task lies on a route that has other views, if there is one."""
+    def _first_of(self, level: Level, least: int) -> _Search:
         others = {each.view: len(self._around(each.view)) for each in self._visits}
-        least = min(_UNREPORTED, max(others.values())) if level == "hard" else 0
 
         def views(slip: Slip, places: list[View]) -> list[View]:
             return [] if level == "easy" and slip.near else [each for each in places if others[each] >= least]
