@@ -207,8 +207,8 @@ def test_a_bad_answer_is_refused_and_changes_nothing(env, answer, said):
 
 
 def test_the_last_step_hands_in(env):
-    _, reward, done, _, info = play(env, 3, MEND_DEAD, *["LIST"] * 11)
-    assert (reward, done, info["step"]) == (0.5, True, 12)
+    _, reward, done, _, info = play(env, 3, MEND_DEAD, *["LIST"] * 3)
+    assert (reward, done, info["step"]) == (0.5, True, 4)
 
 
 def test_one_answer_comes_with_the_source_and_is_scored_by_its_id(tasks):

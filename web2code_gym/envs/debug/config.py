@@ -13,6 +13,8 @@ from web2code_gym.limits import MAX_STEPS
 from web2code_gym.pages.page import Split
 from web2code_gym.plugins import load_function
 
+_BUDGET, _HARD_BUDGET = (12, 24), (4, 12)
+
 
 def _reward(value: Any) -> Any:
     if value in ("strict", "guarded"):
@@ -37,11 +39,17 @@ class DebugConfig(EnvConfig):
     difficulty: Level | None = None
     """None is medium for generated projects, and every task of a task set."""
     operators: Annotated[tuple[str, ...], AfterValidator(_operators)] = ()
-    steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 12
-    commands: Annotated[int, Field(ge=0)] = 24
+    steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] | None = None
+    commands: Annotated[int, Field(ge=0)] | None = None
+    """None is the budget of the task's level."""
     box: bool | None = None
     """None shows it unless the task is hard."""
     oracle: Literal["patch", "commands", "tool_calls"] = "patch"
+
+    def budget(self, level: Level) -> tuple[int, int]:
+        """Of answers and of commands."""
+        steps, commands = _HARD_BUDGET if level == "hard" else _BUDGET
+        return self.steps or steps, commands if self.commands is None else self.commands
 
     def evaluation_split(self) -> Split:
         is_unsplit = self.tasks and all(

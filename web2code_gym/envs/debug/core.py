@@ -85,14 +85,15 @@ class DebugCore(EnvCore[DebugState]):
             self._tasks[index] = self.dataset.task(index, self.renderer)
         task, survey = self._tasks[index]
         changes, view = with_bugs(self.dataset.project(index), task.bugs), task.bugs[0].views[0]
+        steps, commands = self.config.budget(task.level)
         return DebugState(
             task_index=index,
             task=task,
             survey=survey,
             changes=changes,
             view=view,
-            steps=self.config.steps,
-            commands=self.config.commands,
+            steps=steps,
+            commands=commands,
         )
 
     def step(self, state: DebugState, action: str) -> Transition[DebugState]:

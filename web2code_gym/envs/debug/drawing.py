@@ -22,7 +22,7 @@ from web2code_gym.projects.project import Project
 from web2code_gym.workspace import apply_edits
 
 # A hard task's report has near misses of any kind beside its bug, and its route has further bugs.
-_NEAR_MISSES, _UNREPORTED = 2, 3
+_NEAR_MISSES, _UNREPORTED, _LEAST_BUGS = 2, 3, 4
 _FAMILIES: dict[Level, tuple[Family, ...]] = {
     "easy": ("look", "content"),
     "medium": tuple(OPERATORS),
@@ -35,7 +35,7 @@ _MOST_LOST = 0.5
 # Pixels that have to change, by how many levels they do.
 _LEAST_PIXELS = {24: 40, 12: 2000}
 _OTHER_VIEWS_TRIED = 2
-_MOST_MISSES, _MOST_MISSES_BESIDE = 150, 8
+_MOST_MISSES, _MOST_MISSES_BESIDE, _MOST_SHORT_TASKS = 150, 10, 4
 _TELLING_LINE = 30
 
 
@@ -77,19 +77,23 @@ class BugFinder:
     def tasks(self, level: Level, operators: Collection[str] = ()) -> Iterator[DebugTask]:
         """No two share a line of source. It ends when the project has no more to give."""
         wanted = operators or [name for family in _FAMILIES[level] for name in OPERATORS[family]]
-        # A hard task lies on a route with enough other views, while there is one.
-        searches = [self._first_of(level, views) for views in ((_UNREPORTED, 1) if level == "hard" else (0,))]
-        while first := next(
-            filter(None, (self._next(wanted, [], each, _MOST_MISSES) for each in searches)), None
-        ):
-            bugs = [first]
-            if level == "hard":
-                report = first.views[0]
-                for search in [self._beside(report)] * _NEAR_MISSES + [self._away_from(report)] * _UNREPORTED:
-                    bugs += filter(
-                        None, [self._next(operators or FAMILY_OF, bugs, search, _MOST_MISSES_BESIDE)]
-                    )
-            yield DebugTask(level=level, bugs=tuple(bugs))
+        # A hard task lies on a route with enough other views and has enough bugs, while there is such a one.
+        for views, least in ((_UNREPORTED, _LEAST_BUGS), (1, 1)) if level == "hard" else ((0, 1),):
+            search, short = self._first_of(level, views), 0
+            while short < _MOST_SHORT_TASKS and (first := self._next(wanted, [], search, _MOST_MISSES)):
+                bugs = self._with_more(first, operators or FAMILY_OF) if level == "hard" else [first]
+                short = (short + 1) * (len(bugs) < least)
+                if not short:
+                    yield DebugTask(level=level, bugs=tuple(bugs))
+
+    def _with_more(self, first: Bug, wanted: Collection[str]) -> list[Bug]:
+        bugs, report = [first], first.views[0]
+        for search, count in (self._beside(report), _NEAR_MISSES), (self._away_from(report), _UNREPORTED):
+            for _ in range(count):
+                if not (bug := self._next(wanted, bugs, search, _MOST_MISSES_BESIDE)):
+                    break
+                bugs.append(bug)
+        return bugs
 
     def _first_of(self, level: Level, least: int) -> _Search:
         others = {each.view: len(self._around(each.view)) for each in self._visits}
@@ -109,10 +113,12 @@ class BugFinder:
         around = self._around(report)
 
         def views(slip: Slip, places: list[View]) -> list[View]:
-            shows_anyway = FAMILY_OF[slip.operator] not in ("width", "layout", "behaviour") and any(
-                each in places for each in (report, *report.earlier())
-            )
-            return [] if shows_anyway else [each for each in places if each in around]
+            may_hide = FAMILY_OF[slip.operator] in ("width", "layout", "behaviour")
+            if not may_hide and any(each in places for each in (report, *report.earlier())):
+                return []
+            # A wrong picture or a doubled line would be found by reading alone.
+            stands_out = not slip.near and (not may_hide or slip.operator == "when_open")
+            return [] if stands_out else [each for each in places if each in around]
 
         return _Search(views, _LEAST_SIZE["medium"], is_hard=True, unseen_in=report)
 

@@ -48,7 +48,7 @@ def observe(
     if not is_one_shot and (hidden := sum(not bug.reported for bug in state.task.bugs)):
         windows = {"{}x{}".format(*view.viewport) for bug in state.task.bugs for view in bug.views}
         reports.append(
-            f"The pictures don't show {hidden} of the bugs. Those show on the same route, in a window of"
+            f"The pictures don't show {hidden} of the bugs. Look on the same route, in a window of"
             f" {' or '.join(sorted(windows))}, as it loads or after one click."
         )
     files = project.files.with_files(state.changes)

@@ -93,6 +93,7 @@ class PageTools:
                 )
                 name = "The target" if whose == "target" else "Your page"
                 lines.append(f"{name} is {page.width}x{page.height} px.")
+                lines += [f"The picture ends at y={area.height}."] * (not tool.zoom and area != page)
                 lines += render.errors if whose == "own" else ()
                 if area.area:
                     self.pictures.append(_picture(name, render.snapshot, area, zooms=bool(tool.zoom)))
