@@ -172,6 +172,20 @@ def test_a_page_cannot_find_what_an_earlier_one_stored_or_loaded(env):
     assert seen["results"].count("text: Spy 0 #1e50b0") == 2
 
 
+def test_the_clock_waits_for_an_app_s_messages_to_itself(env):
+    chain = """
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = ({ data }) => {
+      for (let work = 0; work < 3e6; work++) Math.sin(work);
+      if (data) port2.postMessage(data - 1);
+      else document.querySelector("h1").textContent += ` ${performance.now()}`;
+    };
+    document.querySelector("h1").textContent = "Seen";
+    setInterval(() => port2.postMessage(4), 750);"""
+    seen = play(env, 0, block("site.js", "const menu", f"{chain}\nconst menu") + "INSPECT Seen")[0]
+    assert "text: Seen 750 1500 2250 3000" in seen["results"]
+
+
 @pytest.mark.parametrize("form", ["commands", "tool_calls"])
 def test_the_oracle_can_search_before_it_patches(tasks, form):
     with gymnasium.make(DEBUG, tasks=tasks, oracle=form) as env:

@@ -28,6 +28,12 @@ _PRELUDE = """{
   window.confirm = () => true;
   window.prompt = () => "";
 }"""
+_PASS_MESSAGES = """async () => {
+  const { port1, port2 } = new MessageChannel();
+  const pass = () => new Promise((done) => ((port1.onmessage = done), port2.postMessage(0)));
+  for (let round = 0; round < 8; round++) await pass();
+  port1.close();
+}"""
 
 
 class App(Protocol):
@@ -87,6 +93,14 @@ class AppTab(Tab):
         self._run_frame()
         self._connection.wait_until(lambda: self._connection.is_answered(started), when_quiet=self._run_frame)
         return self._connection.result(started)
+
+    def play(self, milliseconds: int, *, scrolling: bool = False) -> None:
+        """React renders in messages to itself, which our own commands would overtake or not by chance."""
+        for _ in range(0, milliseconds, _SLICE_MILLISECONDS):
+            self.evaluate(_PASS_MESSAGES)
+            super().play(_SLICE_MILLISECONDS, scrolling=scrolling)
+        if milliseconds:
+            self.evaluate(_PASS_MESSAGES)
 
     def rest(self) -> None:
         self.play(_STEP_MILLISECONDS)
