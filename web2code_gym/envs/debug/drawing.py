@@ -22,7 +22,7 @@ from web2code_gym.projects.project import Project
 from web2code_gym.workspace import apply_edits
 
 # A hard task's report has near misses of any kind beside its bug, and its route has further bugs.
-_NEAR_MISSES, _UNREPORTED, _LEAST_BUGS = 2, 3, 4
+_NEAR_MISSES, _UNREPORTED = 2, 3
 _FAMILIES: dict[Level, tuple[Family, ...]] = {
     "easy": ("look", "content"),
     "medium": tuple(OPERATORS),
@@ -47,6 +47,21 @@ class _Search(NamedTuple):
     least: float
     is_hard: bool
     unseen_in: View | None = None
+    unique: bool = False
+
+
+class _Demand(NamedTuple):
+    """What is asked of a task."""
+
+    views: int
+    """On its route, beside that of the report."""
+    bugs: int
+    unique: bool
+    """Where the project has a bug's sound line elsewhere, the source gives the answer away."""
+
+
+# Each is given up for the next once the project has no more such tasks.
+_HARD_DEMANDS = _Demand(3, 4, unique=True), _Demand(2, 4, unique=False), _Demand(1, 2, unique=False)
 
 
 class BugFinder:
@@ -77,31 +92,35 @@ class BugFinder:
     def tasks(self, level: Level, operators: Collection[str] = ()) -> Iterator[DebugTask]:
         """No two share a line of source. It ends when the project has no more to give."""
         wanted = operators or [name for family in _FAMILIES[level] for name in OPERATORS[family]]
-        # A hard task lies on a route with enough other views and has enough bugs, while there is such a one.
-        for views, least in ((_UNREPORTED, _LEAST_BUGS), (1, 1)) if level == "hard" else ((0, 1),):
-            search, short = self._first_of(level, views), 0
+        for demand in _HARD_DEMANDS if level == "hard" else [_Demand(0, 1, unique=False)]:
+            search, short = self._first_of(level, demand), 0
             while short < _MOST_SHORT_TASKS and (first := self._next(wanted, [], search, _MOST_MISSES)):
-                bugs = self._with_more(first, operators or FAMILY_OF) if level == "hard" else [first]
-                short = (short + 1) * (len(bugs) < least)
+                bugs = self._with_more(first, operators or FAMILY_OF, demand) if level == "hard" else [first]
+                short = (short + 1) * (len(bugs) < demand.bugs)
                 if not short:
                     yield DebugTask(level=level, bugs=tuple(bugs))
 
-    def _with_more(self, first: Bug, wanted: Collection[str]) -> list[Bug]:
+    def _with_more(self, first: Bug, wanted: Collection[str], demand: _Demand) -> list[Bug]:
         bugs, report = [first], first.views[0]
         for search, count in (self._beside(report), _NEAR_MISSES), (self._away_from(report), _UNREPORTED):
+            search = search._replace(unique=demand.unique)
             for _ in range(count):
                 if not (bug := self._next(wanted, bugs, search, _MOST_MISSES_BESIDE)):
                     break
                 bugs.append(bug)
         return bugs
 
-    def _first_of(self, level: Level, least: int) -> _Search:
+    def _first_of(self, level: Level, demand: _Demand) -> _Search:
         others = {each.view: len(self._around(each.view)) for each in self._visits}
 
         def views(slip: Slip, places: list[View]) -> list[View]:
-            return [] if level == "easy" and slip.near else [each for each in places if others[each] >= least]
+            return (
+                []
+                if level == "easy" and slip.near
+                else [each for each in places if others[each] >= demand.views]
+            )
 
-        return _Search(views, _LEAST_SIZE[level], is_hard=level == "hard")
+        return _Search(views, _LEAST_SIZE[level], is_hard=level == "hard", unique=demand.unique)
 
     def _beside(self, report: View) -> _Search:
         def views(slip: Slip, places: list[View]) -> list[View]:
@@ -138,8 +157,7 @@ class BugFinder:
         def suits(slip: Slip, places: list[View]) -> bool:
             if not search.views(slip, places) or (line := self._line(slip)) in self._taken:
                 return False
-            # Where the project has the sound line elsewhere, the source gives the answer away.
-            is_repeated = search.is_hard and self._text(line) in self._repeated
+            is_repeated = search.unique and self._text(line) in self._repeated
             return not (is_repeated or any(self._overlap(slip, each) for each in bugs))
 
         for _ in range(tries):
