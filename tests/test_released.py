@@ -17,6 +17,7 @@ from web2code_gym import extensions, training, wrappers
 from web2code_gym.cli import app
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.debug.config import DebugConfig
+from web2code_gym.envs.debug.task_set import read_project_tasks
 from web2code_gym.envs.game import SabotageGame
 from web2code_gym.envs.page.config import PageConfig
 from web2code_gym.envs.repair.config import RepairConfig
@@ -113,6 +114,14 @@ def test_a_task_set_of_version_3_opens_whole(make):
     # The second is a screenshot of the first, which another Chromium may have drawn.
     assert env.reset(options={"task": 1})[0]["reference"].shape == (400, 640, 3)
     assert env.step(oracle)[1] > 0.6
+
+
+def test_a_project_s_task_set_opens_whole(make, tmp_path):
+    read_project_tasks(folder := V1 / "project").write(tmp_path)
+    assert (tmp_path / "project.json").read_bytes() == (folder / "project.json").read_bytes()
+    env = make("Web2Code-debug-v0", tasks=folder)
+    assert "don't show 1 of the bugs" in env.reset(options={"task": 4})[0]["report"]
+    assert env.step(env.unwrapped.oracle_action())[1:3] == (1, True)
 
 
 def test_stored_labels_are_read():

@@ -1,5 +1,6 @@
 import json
 import warnings
+from dataclasses import replace
 
 import bakery
 import gymnasium
@@ -10,6 +11,8 @@ from running import summary, web2code
 from scripted import choice
 
 import web2code_gym
+from web2code_gym.envs.debug.task import DebugTask
+from web2code_gym.envs.debug.task_set import ProjectTasks
 from web2code_gym.models.replies import as_call
 from web2code_gym.training import chat_messages
 
@@ -115,6 +118,17 @@ def test_bugs_that_share_a_report_are_paid_each_for_itself(env):
     assert "don't show 1 of the bugs" in seen["report"] and "More" not in seen["report"]
     reward, info = earned(env, 4, block("site.css", "padding: 20px", "padding: 1rem; margin-left: 0"))
     assert reward == pytest.approx(1 / 3) and [each["mended"] for each in info["defects"]] == [0, 1, 0]
+
+
+def test_a_repair_is_no_damage_in_a_view_that_another_bug_spoils(tmp_path):
+    """The open menu should turn the heading blue, which the wrong token happens to do."""
+    blue = "#menu:not([hidden]) + h1 { color: #1e50b0 }\n"
+    files = bakery.project().files.with_files({"site.css": (bakery.FILES["site.css"] + blue).encode()})
+    project = replace(bakery.project(), files=files)
+    task = DebugTask(level="hard", bugs=(bakery.TOKEN, bakery.DEAD))
+    ProjectTasks(project, (), (task,)).write(tmp_path)
+    with gymnasium.make(DEBUG, tasks=tmp_path) as env:
+        assert earned(env, 0, MEND_TOKEN)[0] == 0.5
 
 
 def test_commands_run_out_and_patches_do_not(env):

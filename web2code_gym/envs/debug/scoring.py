@@ -112,10 +112,18 @@ class Scorer:
         buggy = self._render(self._start, view).scene
         if answer.scene.digest == buggy.digest:
             return GuardedScore(np.zeros(len(bugs)), [])
-        others = (with_bugs(self._project, (each for each in self._bugs if each != bug)) for bug in bugs)
-        alone = (self._renderer.render(self._project, each, view).scene for each in others)
-        defects = [symptom_of(sound, buggy, each).defect for each in alone]
-        return turn_of(sound, buggy, defects).score(buggy, answer.scene, lambda: None)
+
+        def score(among: list[Bug]) -> GuardedScore:
+            others = (with_bugs(self._project, (each for each in self._bugs if each != bug)) for bug in among)
+            alone = (self._renderer.render(self._project, each, view).scene for each in others)
+            defects = [symptom_of(sound, buggy, each).defect for each in alone]
+            return turn_of(sound, buggy, defects).score(buggy, answer.scene, lambda: None)
+
+        first, rest = score(bugs), [each for each in self._bugs if each not in bugs]
+        if not (first.damage and rest and len(self._bugs) > 1):
+            return first
+        # What the repair of any bug does here is no damage, also of one that is not judged here.
+        return first._replace(damages=min(first, score(bugs + rest), key=lambda each: each.damage).damages)
 
     def _damages(self, view: View) -> Iterator[Cost]:
         for each in self._score(view).damages:
