@@ -1,7 +1,8 @@
-"""Draws three generated debugging tasks: python -m benchmarks.debug_picture FILE"""
+"""Draws two generated debugging tasks: python -m benchmarks.debug_picture FILE"""
 
 import difflib
 import sys
+import textwrap
 
 import gymnasium
 from PIL import Image, ImageDraw, ImageFont
@@ -9,8 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 from web2code_gym.envs.debug.reports import reports_of
 from web2code_gym.envs.pictures import side_by_side
 
-TASKS = (0, "handler"), (1, "token"), (2, "breakpoint")
-WIDTH, HEIGHT, PATCH_WIDTH = 480, 230, 520
+TASKS = (0, "handler"), (2, "breakpoint")
+WIDTH, HEIGHT, PATCH_WIDTH = 680, 210, 520
 _COLOURS = {"-": "#ff9c94", "+": "#8fe3a0"}
 
 
@@ -20,7 +21,7 @@ def patch_picture(path: str, buggy: str, sound: str) -> Image.Image:
     lines = [(path, "white"), ("", "white")]
     for line in changed:
         text = f"{line[0]} {line[1:].strip()}"
-        lines += [(text[at : at + 58], _COLOURS[line[0]]) for at in range(0, len(text), 58)]
+        lines += [(each, _COLOURS[line[0]]) for each in textwrap.wrap(text, 56, break_on_hyphens=False)]
     for row, (text, colour) in enumerate(lines):
         ImageDraw.Draw(picture).text((14, 12 + 23 * row), text, colour, font)
     return picture
@@ -32,14 +33,15 @@ def row(task: int, operator: str) -> Image.Image:
         state = env.state()
         [bug], [report], project = state.task.bugs, reports_of(state.task), env.core.project(state)
         window = report.window(env.core.renderer.render(project, {}, report.view).snapshot)
-    left = max(0, min(bug.box.x + bug.box.width // 2 - WIDTH // 2, window.width - WIDTH))
-    top = max(0, min(bug.box.y - window.y - 70, window.height - HEIGHT))
+    left = max(0, min(bug.box.x - 24, window.width - WIDTH))
+    top = max(0, min(bug.box.y - window.y - 100, window.height - HEIGHT))
     expected, actual = (
         Image.fromarray(seen[key][0]).crop((left, top, left + WIDTH, top + HEIGHT))
         for key in ("expected", "actual")
     )
     patch = patch_picture(bug.path, state.changes[bug.path].decode(), project.sources[bug.path])
-    return side_by_side({str(report.view): expected, "With the bug": actual, "The repair": patch})
+    when = f"after {report.view.steps[-1]}" if report.view.steps else f"at {report.view.viewport.name}"
+    return side_by_side({f"Expected {when}": expected, "With the bug": actual, "The repair": patch})
 
 
 if __name__ == "__main__":

@@ -120,7 +120,7 @@ def test_a_project_s_task_set_opens_whole(make, tmp_path):
     read_project_tasks(folder := V1 / "project").write(tmp_path)
     assert (tmp_path / "project.json").read_bytes() == (folder / "project.json").read_bytes()
     env = make("Web2Code-debug-v0", tasks=folder)
-    assert "don't show 1 of the bugs" in env.reset(options={"task": 4})[0]["report"]
+    assert "nothing of 1 of the bugs" in env.reset(options={"task": 4})[0]["report"]
     assert env.step(env.unwrapped.oracle_action())[1:3] == (1, True)
 
 

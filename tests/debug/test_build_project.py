@@ -1,10 +1,17 @@
 import json
 import shutil
+from contextlib import closing
+from itertools import islice
+from random import Random
 
 import bakery
 import pytest
 from running import web2code
 
+from web2code_gym.browser import Browser
+from web2code_gym.envs.debug.drawing import BugFinder
+from web2code_gym.envs.debug.rendering import Renderer
+from web2code_gym.envs.debug.survey import Surveyor
 from web2code_gym.envs.debug.task_set import read_project_tasks
 from web2code_gym.errors import TaskSetError
 from web2code_gym.projects.project import read_project
@@ -30,6 +37,17 @@ def test_a_site_becomes_tasks_without_its_history_or_copies(tmp_path, make):
     env = make(bakery.DEBUG, tasks=tmp_path / "tasks", split="test")
     env.reset()
     assert env.unwrapped.num_tasks == 1 and env.step(env.unwrapped.oracle_action())[1] == 1
+
+
+def test_a_doubled_element_is_framed_and_not_what_it_moves():
+    with closing(Renderer(Browser())) as renderer:
+        surveyor = Surveyor(renderer, project := bakery.project())
+        finder = BugFinder(renderer, project, surveyor.files, surveyor.of_views([bakery.HOME]), Random(0))
+        layout = renderer.render(project, {}, bakery.HOME).snapshot.layout
+        boxes = {each.attributes.get("data-source"): each.box for each in layout}
+        bugs = [task.bugs[0] for task in islice(finder.tasks("easy", ["duplicate"]), 3)]
+    lines = [bakery.FILES[bug.path].count("\n", 0, bug.edit.start) + 1 for bug in bugs]
+    assert len(bugs) == 3 and [bug.box for bug in bugs] == [boxes[f"index.html:{each}"] for each in lines]
 
 
 def test_a_hard_task_has_a_bug_that_its_report_does_not_show(tmp_path, make):

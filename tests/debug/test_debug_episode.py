@@ -115,7 +115,7 @@ def test_a_control_whose_source_changed_is_tried_although_no_view_uses_it(env):
 def test_bugs_that_share_a_report_are_paid_each_for_itself(env):
     seen = env.reset(options={"task": 4})[0]
     assert len(seen["expected"]) == 1 and "3 bugs" in seen["instruction"]
-    assert "don't show 1 of the bugs" in seen["report"] and "More" not in seen["report"]
+    assert "nothing of 1 of the bugs" in seen["report"] and "More" not in seen["report"]
     reward, info = earned(env, 4, block("site.css", "padding: 20px", "padding: 1rem; margin-left: 0"))
     assert reward == pytest.approx(1 / 3) and [each["mended"] for each in info["defects"]] == [0, 1, 0]
 

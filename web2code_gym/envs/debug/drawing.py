@@ -238,9 +238,22 @@ class BugFinder:
             path=slip.path,
             edit=slip.edit,
             views=(view, *(each for each in tried if self._symptom(changes, each))),
-            box=symptom.box,
+            box=self._frame(slip, view, symptom.box),
             reported=not search.unseen_in,
         )
+
+    def _frame(self, slip: Slip, view: View, symptom: Box) -> Box:
+        """Where the cause is no secret, its own element. What it pushes aside can lie far off."""
+        page = self._renderer.render(self._project, {}, view).snapshot
+        own = [
+            each.box
+            for each in page.layout
+            if slip.anchor and each.attributes.get("data-source") == slip.anchor
+            if each.box and each.box.overlap(page.page).area
+        ]
+        if not own or FAMILY_OF[slip.operator] not in ("look", "content"):
+            return symptom
+        return max(own, key=lambda box: box.overlap(symptom).area)
 
     def _symptom(
         self, changes: Changes, view: View, least: float = _LEAST_SIZE["hard"], without: Changes | None = None

@@ -48,8 +48,8 @@ def observe(
     if not is_one_shot and (hidden := sum(not bug.reported for bug in state.task.bugs)):
         windows = {"{}x{}".format(*view.viewport) for bug in state.task.bugs for view in bug.views}
         reports.append(
-            f"The pictures don't show {hidden} of the bugs. Look on the same route, in a window of"
-            f" {' or '.join(sorted(windows))}, as it loads or after one click."
+            f"The pictures show little or nothing of {hidden} of the bugs. Look on the same route,"
+            f" in a window of {' or '.join(sorted(windows))}, as it loads or after one click."
         )
     files = project.files.with_files(state.changes)
     names = [path for path in sorted(files) if project.is_editable(path)]

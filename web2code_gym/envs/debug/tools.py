@@ -83,7 +83,7 @@ class Search(Tool):
 
 
 class Read(Tool):
-    """Shows a file, or some of its lines."""
+    """Shows a file, or some of its lines, up to 400."""
 
     usage = "READ src/App.tsx 10-60"
     path: Words
