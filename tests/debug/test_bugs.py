@@ -38,7 +38,8 @@ def test_every_operator_has_a_place_and_slips_leave_the_source_readable(builder)
         texts = {path: data.decode() for path, data in made.items()}
         slips = list(slips_in(parsed(builder, texts), Random(0)))
         operators |= {each.operator for each in slips}
-        for slip in Random(0).sample(slips, 60):
+        structural = [each for each in slips if each.operator in ("remove", "duplicate", "reorder")]
+        for slip in Random(0).sample(slips, 60) + structural:
             [file] = parsed(builder, {slip.path: apply_edits(texts[slip.path], [slip.edit])})
             assert any(each for _, each in file.outline), slip
     assert FAMILY_OF.keys() - operators == {"when_open"}

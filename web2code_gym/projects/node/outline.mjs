@@ -61,9 +61,10 @@ export function outline(path, text) {
             const name = text.slice(...span(each.name)), [first, last] = span(each);
             const value = each.value && [span(each.value)[0] + 1, last - 1];
             within.attributes.push({ name, start: first, end: last, value, code: !!value && !("value" in each.value) });
-            if (each.value) walk(each.value, { ...within, attribute: name });
+            if (each.value) walk(each.value, { ...within, index: null, attribute: name });
           }
-          return node.children.forEach((child) => walk(child, within));
+          // An element in an expression has no siblings: removed or doubled, it would not parse.
+          return node.children.forEach((child) => walk(child, child.type === "JSXExpressionContainer" ? { ...within, index: null } : within));
         }
         case "JSXText": return words(start, end, within);
         case "StringLiteral": return string(start + 1, end - 1, within);
