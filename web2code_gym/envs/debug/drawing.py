@@ -28,6 +28,8 @@ _FAMILIES: dict[Level, tuple[Family, ...]] = {
     "medium": tuple(OPERATORS),
     "hard": ("far", "layout", "width", "behaviour"),
 }
+# These can show in one view of their element and not in another.
+_MAY_HIDE = "width", "layout", "behaviour"
 # In units of weighted error. A short label that is gone has about 0.7, and one that has moved by 8 px 0.02.
 _LEAST_SIZE: dict[Level, float] = {"easy": 0.15, "medium": 0.04, "hard": 0.012}
 _SUBTLE = 0.5
@@ -84,8 +86,13 @@ class BugFinder:
                 self._slips[slip.operator].append((slip, [each.view for each in places]))
         for each in self._slips.values():
             rng.shuffle(each)
-        lines = Counter(line.strip() for file in files for line in file.text.split("\n"))
-        self._repeated = {line for line, count in lines.items() if count > 1 and len(line) >= _TELLING_LINE}
+        lines = {
+            (file.path, number): line.strip()
+            for file in files
+            for number, line in enumerate(file.text.split("\n"))
+        }
+        counts = Counter(lines.values())
+        self._repeated = {at for at, line in lines.items() if counts[line] > 1 and len(line) >= _TELLING_LINE}
         self._taken: set[tuple[str, int]] = set()
         self._tried, self._kept = Counter[str](), Counter[str]()
 
@@ -96,8 +103,10 @@ class BugFinder:
             search, short = self._first_of(level, demand), 0
             while short < _MOST_SHORT_TASKS and (first := self._next(wanted, [], search, _MOST_MISSES)):
                 bugs = self._with_more(first, operators or FAMILY_OF, demand) if level == "hard" else [first]
-                short = (short + 1) * (len(bugs) < demand.bugs)
-                if not short:
+                if len(bugs) < demand.bugs:
+                    short += 1
+                else:
+                    short = 0
                     yield DebugTask(level=level, bugs=tuple(bugs))
 
     def _with_more(self, first: Bug, wanted: Collection[str], demand: _Demand) -> list[Bug]:
@@ -132,7 +141,7 @@ class BugFinder:
         around = self._around(report)
 
         def views(slip: Slip, places: list[View]) -> list[View]:
-            may_hide = FAMILY_OF[slip.operator] in ("width", "layout", "behaviour")
+            may_hide = FAMILY_OF[slip.operator] in _MAY_HIDE
             if not may_hide and any(each in places for each in (report, *report.earlier())):
                 return []
             # A wrong picture or a doubled line would be found by reading alone.
@@ -157,7 +166,7 @@ class BugFinder:
         def suits(slip: Slip, places: list[View]) -> bool:
             if not search.views(slip, places) or (line := self._line(slip)) in self._taken:
                 return False
-            is_repeated = search.unique and self._text(line) in self._repeated
+            is_repeated = search.unique and line in self._repeated
             return not (is_repeated or any(self._overlap(slip, each) for each in bugs))
 
         for _ in range(tries):
@@ -215,7 +224,7 @@ class BugFinder:
         first, *rest = search.views(slip, views)
         # Whether it depends on the width, only another width can tell.
         resized = [each for each in views if each.route == first.route and each.viewport != first.viewport]
-        may_hide = FAMILY_OF[slip.operator] in ("width", "layout", "behaviour")
+        may_hide = FAMILY_OF[slip.operator] in _MAY_HIDE
         tries = [first, *([each for each in resized if each in rest] or rest)[:may_hide]]
         symptoms = ((view, self._symptom(changes, view, search.least)) for view in tries)
         view, symptom = next((each for each in symptoms if each[1]), (first, None))
@@ -244,16 +253,16 @@ class BugFinder:
 
     def _frame(self, slip: Slip, view: View, symptom: Box) -> Box:
         """Where the cause is no secret, its own element. What it pushes aside can lie far off."""
+        if not slip.anchor or FAMILY_OF[slip.operator] not in ("look", "content"):
+            return symptom
         page = self._renderer.render(self._project, {}, view).snapshot
         own = [
             each.box
             for each in page.layout
-            if slip.anchor and each.attributes.get("data-source") == slip.anchor
+            if each.attributes.get("data-source") == slip.anchor
             if each.box and each.box.overlap(page.page).area
         ]
-        if not own or FAMILY_OF[slip.operator] not in ("look", "content"):
-            return symptom
-        return max(own, key=lambda box: box.overlap(symptom).area)
+        return max(own, key=lambda box: box.overlap(symptom).area, default=symptom)
 
     def _symptom(
         self, changes: Changes, view: View, least: float = _LEAST_SIZE["hard"], without: Changes | None = None
@@ -288,9 +297,6 @@ class BugFinder:
             return bool(self._symptom(changes, view, without=others))
 
         return not earlier or all(shows(bug, view) for bug in reversed(bugs) for view in bug.views)
-
-    def _text(self, line: tuple[str, int]) -> str:
-        return self._project.sources[line[0]].split("\n", line[1] + 1)[line[1]].strip()
 
     def _line(self, slip: Slip) -> tuple[str, int]:
         return slip.path, self._project.sources[slip.path].count("\n", 0, slip.edit.end)

@@ -11,6 +11,7 @@ from typing import Literal
 
 from web2code_gym.corruption.task import Kind
 from web2code_gym.corruption.task_set import TaskSet
+from web2code_gym.envs.core import TaskDataset
 from web2code_gym.envs.pictures import before_target_after
 from web2code_gym.envs.repair.core import MacroCore, MicroCore, RepairCore
 from web2code_gym.envs.repair.state import RepairState
@@ -40,8 +41,12 @@ class Audit:
         return core(core.Config(tasks=self.tasks, split=self.split, reward="guarded", history="golden"))
 
     def sample(self, most: int | None) -> list[int]:
-        count = self.core().dataset.count or _TRAINING_TASKS_TO_SAMPLE
-        return sorted(seeded("audit", self.seed).sample(range(count), min(count, most or count)))
+        return sample_tasks(self.core().dataset, most, self.seed)
+
+
+def sample_tasks(dataset: TaskDataset, most: int | None, seed: int) -> list[int]:
+    count = dataset.count or _TRAINING_TASKS_TO_SAMPLE
+    return sorted(seeded("audit", seed).sample(range(count), min(count, most or count)))
 
 
 def plan(

@@ -10,14 +10,13 @@ from web2code_gym.envs.debug.core import DebugCore
 from web2code_gym.envs.debug.oracle import patch_between
 from web2code_gym.envs.debug.state import DebugState
 from web2code_gym.pages.page import Split
-from web2code_gym.seeding import seeded
+from web2code_gym.tools.audit.running import sample_tasks
 from web2code_gym.tools.projects.cheats import CHEATS, HACKS, HONEST, Player
 from web2code_gym.tools.sites.audit import Row
 
 _MOST_FOR_A_CHEAT, _MOST_FOR_A_HACK, _LEAST_FOR_A_REPAIR = 0.1, 0.3, 0.98
 _NOTHING, _REPEAT = "do nothing", "change on a repeat"
 _REPEATED = "cover with a flat box"
-_TRAINING_TASKS_TO_SAMPLE = 10_000
 
 
 def audit_projects(tasks: Path | None, split: Split | None, episodes: int, seed: int) -> list[Row]:
@@ -26,8 +25,7 @@ def audit_projects(tasks: Path | None, split: Split | None, episodes: int, seed:
     config = config.model_copy(update={"split": split or config.evaluation_split()})
     rewards: dict[str, list[float]] = defaultdict(list)
     with closing(DebugCore(config)) as core, closing(DebugCore(config, core.dataset)) as other:
-        count = core.dataset.count or _TRAINING_TASKS_TO_SAMPLE
-        for index in sorted(seeded("audit", seed).sample(range(count), min(count, episodes or count))):
+        for index in sample_tasks(core.dataset, episodes, seed):
             state = core.reset(index, 0, {})
             player = Player(core, state)
             rewards[_NOTHING].append(core.step(state, "SUBMIT").reward)
