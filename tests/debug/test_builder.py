@@ -1,12 +1,16 @@
+import re
 from contextlib import closing
 
 import pytest
 
+from web2code_gym.browser import Browser
+from web2code_gym.browser.views import View
+from web2code_gym.envs.debug.rendering import Renderer
 from web2code_gym.errors import BuildError, PatchError
 from web2code_gym.projects.builder import ORIGIN, Builder
 from web2code_gym.projects.generated import generate_project
 from web2code_gym.projects.project import Project
-from web2code_gym.workspace import Workspace
+from web2code_gym.workspace import DEFAULT_VIEWPORT, Workspace
 
 SETUP = {path: data for path, data in generate_project(0, "train").files.items() if "/" not in path}
 SOURCE = {
@@ -14,6 +18,7 @@ SOURCE = {
     "src/main.ts": b'import "./site.css";\ndocument.body.className = "mt-13";\n',
     "src/site.css": b'@import "tailwindcss";\n',
 }
+TITLE = "() => document.title"
 PROJECT = Project("tiny", Workspace(SETUP | SOURCE), generated=True)
 
 
@@ -25,8 +30,8 @@ def builder():
 
 def script(builder, changes):
     site = builder.build(PROJECT, PROJECT.files.with_files(changes))
-    address = site.page("/any/route").body.decode().split('src="/')[1].partition('"')[0]
-    return site.fetch(ORIGIN + address).body.decode()
+    addresses = re.findall(r'src="/(.+?)"', site.page("/any/route").body.decode())
+    return "".join(site.fetch(ORIGIN + each).body.decode() for each in addresses)
 
 
 def test_a_build_holds_nothing_of_earlier_ones(builder):
@@ -35,6 +40,18 @@ def test_a_build_holds_nothing_of_earlier_ones(builder):
     buggy = script(builder, {"src/main.ts": SOURCE["src/main.ts"].replace(b"13", b"17")})
     assert ".mt-17" in buggy and "mt-13" not in buggy
     assert script(builder, {}) == sound
+
+
+def test_packages_come_and_go_and_run_as_they_would_in_one_bundle(builder):
+    uses = (
+        b'import React, { useId } from "react";\nimport * as vue from "vue";\n'
+        b"document.title = [typeof React.useId, useId === React.useId, vue.ref(7).value];"
+    )
+    changes = {"src/main.ts": b'import "./uses.mjs";', "src/uses.mjs": uses}
+    with closing(Renderer(Browser())) as renderer:
+        title = renderer.ask(PROJECT, changes, View("/", DEFAULT_VIEWPORT), lambda tab: tab.evaluate(TITLE))
+    assert title == "function,true,7"
+    assert ["useId" in script(builder, each) for each in (changes, changes, {})] == [True, True, False]
 
 
 def test_files_come_and_go(builder):

@@ -1,6 +1,6 @@
 """How a loaded page behaves at several widths: what shows where, what it is, and whether it can be used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
@@ -72,6 +72,10 @@ class Behaviour:
     """The texts, link addresses and viewport tag that the page holds and does not show at its own width."""
     cut_off: frozenset[str] = frozenset()
     """The content of the parts that a box clips away at its own width."""
+
+    def same_as(self, other: "Behaviour") -> bool:
+        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
 
     def emptied(self) -> "Behaviour":
         """That of a blank page in the same windows."""

@@ -7,7 +7,6 @@ import socket
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
-from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -26,7 +25,7 @@ from web2code_gym.projects.project import Project, as_source
 from web2code_gym.projects.runtime import find_node
 from web2code_gym.sandbox import Sandbox
 from web2code_gym.sandbox.process import SandboxProcess
-from web2code_gym.workspace import ENTRY, Workspace, content_hash
+from web2code_gym.workspace import ENTRY, Workspace
 from web2code_gym.workspace.media_types import media_type_of
 
 _START_SECONDS, _BUILD_SECONDS = 60, 60
@@ -35,6 +34,7 @@ _BUILDS_PER_PROCESS = 60
 _STAMPED_BYTES = 20_000_000
 _RULES = Sandbox(memory_mb=2048, life_seconds=30 * 86_400)
 _LAUNCH = 'mv "$1" /tmp/own && ln -s "$2" /tmp/own/node_modules && exec "$3" "$4" /tmp/own/builder.mjs "$5"'
+_PARTS = "files", "packages"
 _NODE_FLAGS = "--max-old-space-size=768"
 
 
@@ -46,12 +46,6 @@ class Site:
     ) -> None:
         self._built, self._files, self._folders, self._packages = built, files, folders, packages
         self.loaded: set[str] = set()
-
-    @cached_property
-    def digest(self) -> str:
-        return content_hash(
-            part for path, data in sorted(self._built.items()) for part in (path.encode(), data)
-        )
 
     def fetch(self, url: str) -> Resource | None:
         if url.startswith(ORIGIN):
@@ -93,6 +87,8 @@ class Builder:
     def __init__(self) -> None:
         self._stack, self._serves, self._builds = ExitStack(), "", 0
         self._on_disk: dict[str, bytes] = {}
+        self._linked: dict[str, bytes] = {}
+        """The packages' code, which is sent only when it changes."""
         self._stamped: LRUCache[tuple[str, bytes], bytes] = LRUCache(_STAMPED_BYTES, len)
 
     def close(self) -> None:
@@ -140,8 +136,9 @@ class Builder:
         answer = self._ask(do="build", changes=changes)
         if "error" in answer:
             raise BuildError(answer["error"])
-        built = {path: text.encode() for path, text in answer["files"].items()}
-        return Site(built, files, answer["folders"], self._packages)
+        built, linked = ({path: text.encode() for path, text in answer[key].items()} for key in _PARTS)
+        self._linked = linked or self._linked
+        return Site(built | self._linked, files, answer["folders"], self._packages)
 
     def _stamp(self, path: str, data: bytes) -> bytes:
         if (path, data) not in self._stamped:

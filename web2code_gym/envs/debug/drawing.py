@@ -64,6 +64,7 @@ class _Demand(NamedTuple):
 
 # Each is given up for the next once the project has no more such tasks.
 _HARD_DEMANDS = _Demand(3, 4, unique=True), _Demand(2, 4, unique=False), _Demand(1, 2, unique=False)
+_PLAIN_DEMANDS = _Demand(0, 1, unique=True), _Demand(0, 1, unique=False)
 
 
 class BugFinder:
@@ -99,7 +100,7 @@ class BugFinder:
     def tasks(self, level: Level, operators: Collection[str] = ()) -> Iterator[DebugTask]:
         """No two share a line of source. It ends when the project has no more to give."""
         wanted = operators or [name for family in _FAMILIES[level] for name in OPERATORS[family]]
-        for demand in _HARD_DEMANDS if level == "hard" else [_Demand(0, 1, unique=False)]:
+        for demand in _HARD_DEMANDS if level == "hard" else _PLAIN_DEMANDS:
             search, short = self._first_of(level, demand), 0
             while short < _MOST_SHORT_TASKS and (first := self._next(wanted, [], search, _MOST_MISSES)):
                 bugs = self._with_more(first, operators or FAMILY_OF, demand) if level == "hard" else [first]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
@@ -17,7 +17,7 @@ from web2code_gym.rewards.appearance.scene import Scene, scene_of
 from web2code_gym.workspace import content_hash
 
 T = TypeVar("T")
-_SITES_KEPT, _RENDERS_KEPT = 8, 64
+_SITES_KEPT, _RENDERS_KEPT, _SOUND_VIEWS_KEPT = 8, 48, 256
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,13 @@ class Render:
         return scene_of(self.snapshot)
 
 
+class SoundView(NamedTuple):
+    """Enough to tell that an answer leaves a view as it should be, and small enough to keep for all views."""
+
+    digest: str
+    behaviour: Behaviour
+
+
 class Renderer:
     """Methods raise `BuildError` or `PageError` where the source is to blame."""
 
@@ -39,6 +46,7 @@ class Renderer:
         self.browser, self.builder = browser, Builder()
         self._sites: LRUCache[str, Site] = LRUCache(_SITES_KEPT)
         self._renders: LRUCache[tuple[str, View], Render] = LRUCache(_RENDERS_KEPT)
+        self._sound: LRUCache[tuple[str, View], SoundView] = LRUCache(_SOUND_VIEWS_KEPT)
 
     def close(self) -> None:
         self.builder.close()
@@ -56,6 +64,13 @@ class Renderer:
         if key not in self._renders or (tried and not self._renders[key].behaviour):
             self._renders[key] = self.fresh(project, changes, view, tried=tried)
         return self._renders[key]
+
+    def sound(self, project: Project, view: View) -> SoundView:
+        if (key := (project.files.digest, view)) not in self._sound:
+            render = self.render(project, {}, view, tried=True)
+            assert render.behaviour
+            self._sound[key] = SoundView(render.scene.digest, render.behaviour)
+        return self._sound[key]
 
     def fresh(self, project: Project, changes: Changes, view: View, *, tried: bool = False) -> Render:
         site = self.site(project, changes)

@@ -106,12 +106,12 @@ class Scorer:
         bugs = self._shown_in(view)
         if not (answer := self._own(view)):
             return GuardedScore(np.zeros(len(bugs)), [])
-        sound = self._render({}, view).scene
-        if answer.scene.digest == sound.digest:
+        if answer.scene.digest == self._renderer.sound(self._project, view).digest:
             return GuardedScore(np.ones(len(bugs)), [])
         buggy = self._render(self._start, view).scene
         if answer.scene.digest == buggy.digest:
             return GuardedScore(np.zeros(len(bugs)), [])
+        sound = self._render({}, view).scene
 
         def score(among: list[Bug]) -> GuardedScore:
             others = (with_bugs(self._project, (each for each in self._bugs if each != bug)) for bug in among)
@@ -134,9 +134,10 @@ class Scorer:
         earned = sum(share for bug, share in shares.items() if view in bug.views) / len(shares)
         faults: list[Fault] = [untried(view.viewport.width)]
         if own := self._own(view):
-            answer, sound = _tried(own), _tried(self._render({}, view))
+            answer, wanted = _tried(own), self._renderer.sound(self._project, view).behaviour
+            sound = TriedPage(wanted, lambda: self._render({}, view).snapshot)
             # Where all is as on the sound page, the buggy one is not needed.
-            is_clean = not earned and not find_faults(answer, sound, sound)
+            is_clean = answer.behaviour.same_as(wanted) or not (earned or find_faults(answer, sound, sound))
             faults = (
                 []
                 if is_clean

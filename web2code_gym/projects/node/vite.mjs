@@ -33,13 +33,20 @@ export async function start(folder) {
   const { root, publicDir } = server.config;
   const fileOf = (url) => decodeURI(url.startsWith("/@fs/") ? url.slice(4) : path.join(root, url)).split("?")[0];
   const transformed = async (url) => (await server.transformRequest(url.replace(/^\/@id\//, "").replace("__x00__", "\0").replace(/([?&])import(&|$)/, "$1").replace(/[?&]$/, ""))).code;
-  let [builds, linker, entries] = [0];
+  let [builds, linker, entries, library] = [0];
+  const packaged = new Set();
 
   // Tailwind remembers every class that it has seen for a stylesheet, and an earlier build's would give the answer away.
   const afresh = (url) => (STYLESHEET.test(url) && !url.includes("/node_modules/") ? url.replace(/\?|$/, (mark) => `?build=${builds}${mark && "&"}`) : url);
-  const throughVite = {
+  const throughVite = (ofPackage) => ({
     name: "vite",
     setup(build) {
+      const resolved = (url) => {
+        if (/^(https?:)?\/\//.test(url)) return { external: true };
+        if (PLAIN_SCRIPT.test(url)) return ofPackage(fs.realpathSync(fileOf(url)));
+        // By the name .mjs, esbuild would take a whole package for its default export.
+        return { path: url.replace(/[?&]t=\d+/, "").replace(/\.m[jt]s$/, "$&?"), namespace: "vite" };
+      };
       build.onResolve({ filter: /^/, namespace: "vite" }, ({ path: url }) => resolved(url));
       build.onResolve({ filter: /^\// }, ({ path: url, kind }) => (kind === "entry-point" ? resolved(url) : undefined));
       build.onResolve({ filter: /\.(css|vue|svg|png)$/ }, async ({ path: name, importer }) => {
@@ -50,35 +57,46 @@ export async function start(folder) {
         contents: url === "/@vite/client" ? CLIENT : (await transformed(afresh(url))).replace(/[?&]build=\d+/g, ""),
         resolveDir: root,
       }));
+      build.onLoad({ filter: /^/, namespace: "package" }, ({ pluginData: file }) => {
+        packaged.add(file);
+        return { contents: `module.exports = __packages[${JSON.stringify(file)}]()` };
+      });
     },
+  });
+  const define = Object.entries(server.config.define ?? {}).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
+  const linking = {
+    absWorkingDir: root,
+    entryNames: "[name]-[hash]",
+    outdir: "/@built",
+    bundle: true,
+    format: "esm",
+    write: false,
+    logLevel: "silent",
+    minifyWhitespace: true,
+    legalComments: "none",
+    conditions: ["module", "production"],
+    define: { ...Object.fromEntries(define.filter(([name]) => /^[\w$.]+$/.test(name))), "process.env.NODE_ENV": '"production"' },
   };
-  function resolved(url) {
-    if (/^(https?:)?\/\//.test(url)) return { external: true };
-    return PLAIN_SCRIPT.test(url) ? { path: fs.realpathSync(fileOf(url)) } : { path: url.replace(/[?&]t=\d+/, ""), namespace: "vite" };
+  const byName = ({ outputFiles }) => Object.fromEntries(outputFiles.map((file) => [file.path.slice(1), file.text]));
+
+  // The packages are most of an app's code. In a file of their own, they are linked, sent and compiled once.
+  async function linkPackages() {
+    const loaders = [...packaged].sort().map((file) => JSON.stringify(file)).map((file) => `${file}: () => require(${file})`);
+    const contents = `globalThis.__packages = {${loaders}}`, plugins = [throughVite((file) => ({ path: file }))];
+    if (library?.contents === contents) return {};
+    const files = byName(await esbuild.build({ ...linking, stdin: { contents, resolveDir: root }, entryNames: "packages-[hash]", plugins }));
+    library = { contents, name: Object.keys(files).find((name) => name.endsWith(".js")) };
+    return files;
   }
 
   async function link(wanted) {
     if (entries !== (entries = JSON.stringify(wanted))) {
       await linker?.dispose();
-      const define = Object.entries(server.config.define ?? {}).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
-      linker = await esbuild.context({
-        entryPoints: wanted.map((url, at) => ({ in: url, out: `entry-${at}` })),
-        absWorkingDir: root,
-        entryNames: "[name]-[hash]",
-        outdir: "/@built",
-        bundle: true,
-        splitting: true,
-        format: "esm",
-        write: false,
-        logLevel: "silent",
-        minifyWhitespace: true,
-        legalComments: "none",
-        conditions: ["module", "production"],
-        define: { ...Object.fromEntries(define.filter(([name]) => /^[\w$.]+$/.test(name))), "process.env.NODE_ENV": '"production"' },
-        plugins: [throughVite],
-      });
+      const entryPoints = wanted.map((url, at) => ({ in: url, out: `entry-${at}` }));
+      linker = await esbuild.context({ ...linking, entryPoints, splitting: true, plugins: [throughVite((file) => ({ path: `${file}.cjs`, namespace: "package", pluginData: file }))] });
     }
-    return Object.fromEntries((await linker.rebuild()).outputFiles.map((file) => [file.path.slice(1), file.text]));
+    packaged.clear();
+    return byName(await linker.rebuild());
   }
 
   async function build(names, changed, reshaped) {
@@ -110,8 +128,9 @@ export async function start(folder) {
     }
     const folders = [publicDir, root].filter(Boolean).map((each) => path.relative(folder, each));
     const linked = await link(scripts), named = (_, entry) => Object.keys(linked).find((each) => each.startsWith(`${entry}-`));
-    for (const name in files) files[name] = files[name].replace(/(@built\/entry-\d+)\.js/g, named);
-    return { files: { ...files, ...linked }, folders };
+    const packages = await linkPackages();
+    for (const name in files) files[name] = files[name].replace(/(@built\/entry-\d+)\.js/g, named).replace(MODULE_TAG, (tag) => `<script type="module" src="/${library.name}"></script>${tag}`);
+    return { files: { ...files, ...linked }, packages, folders };
   }
   return { build };
 }
