@@ -133,3 +133,16 @@ def test_centred_lines_that_wrap_anew_are_not_damaged(browser):
     html = page(f"<p>{words}</p>", "p { width: 520px; margin: auto; text-align: center }")
     turn = Staged(browser, ("resize", "p", "520px", "370px"), html=html)
     assert turn.info(swapped(html, "520px", "420px"))["damage"] < 0.01
+
+
+def test_a_masked_defect_that_is_mended_exactly_is_paid_beside_another(browser):
+    css = "a { color: #222; background: #fed; display: inline-block; width: 200px; font-style: normal }"
+    html = page("<h1>Shop</h1><a>Fresh fruit</a><p>Open from 9 to 17</p>", css)
+    defects = (
+        ("restyle_text", "a", "style: normal", "style: italic"),
+        ("reword", "p", "9 to 17", "dawn"),
+        ("reword", "a", "Fresh fruit", "Old boots"),
+    )
+    turn = Staged(browser, *defects, html=html, together=True)
+    shares = turn.info(swapped(html, "Fresh fruit", "Old boots"))["defects"]
+    assert [each["mended"] for each in shares] == [1, 1, 0]

@@ -50,13 +50,17 @@ def rebuilt(browser, original, *answers):
             "<ol style='margin: 0; padding-left: 17.8px'><li>Apples<li>Pears</ol>",
         ),
         ("<p>“Let’s talk” – more…</p>", '<p>"Let\'s talk" - more...</p>'),
+        (
+            "<style>q::after { content: ':' } q { quotes: none }</style><q>Size <b>in</b> cups</q>",
+            "Size <b>in</b> cups:",
+        ),
         (AREA.format(""), AREA.format("resize: none")),
         (
             f"<h2 style='width: fit-content; {GRADIENT}'>Slow cooking</h2>",
             "<h2 style='color: #33e'>Slow cooking</h2>",
         ),
     ],
-    ids=["blank line", "breaks", "spaces", "numbers", "punctuation", "grip", "gradient"],
+    ids=["blank line", "breaks", "spaces", "numbers", "punctuation", "::after", "grip", "gradient"],
 )
 def test_the_same_words_in_other_markup_earn_nearly_all(browser, original, answer):
     assert rebuilt(browser, original, answer)[0] > 0.9

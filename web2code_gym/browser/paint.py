@@ -4,7 +4,7 @@ These are claims. A policy's page can list text that nobody sees, so scores hold
 """
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
@@ -139,8 +139,9 @@ def read_paint(capture: dict[str, Any]) -> Paint:
     ):
         lines_of.setdefault(index, []).append((line[0], line[1], line[2]))
 
-    pseudo_elements = set(nodes["pseudoType"]["index"])
-    paint, contexts, elements = Paint([], [], [], [], []), [_Context()], -1
+    pseudo_elements = dict(zip(nodes["pseudoType"]["index"], nodes["pseudoType"]["value"], strict=True))
+    trailing = {node for node, name in pseudo_elements.items() if strings[name] == "after"}
+    paint, contexts, elements = Paint([], [], [], [], []), {-1: _Context()}, -1
     breaks, chosen = 0, _chosen_options(nodes, strings, objects)
     values = {
         node: strings[value]
@@ -148,8 +149,8 @@ def read_paint(capture: dict[str, Any]) -> Paint:
         for node, value in zip(nodes[each]["index"], nodes[each]["value"], strict=True)
     }
     styles: dict[tuple[int, ...], _Style] = {}
-    for node, parent in enumerate(nodes["parentIndex"]):
-        context = contexts[parent + 1]
+    for node, parent in _in_reading_order(nodes["parentIndex"], trailing):
+        context = contexts[parent]
         is_element = nodes["nodeType"][node] == _ELEMENT_NODE
         if is_element and node not in pseudo_elements:
             elements += 1
@@ -171,8 +172,24 @@ def read_paint(capture: dict[str, Any]) -> Paint:
                 _add_text(
                     context, style, strings[placed["text"][index]], lines_of[index], order, breaks, paint
                 )
-        contexts.append(context)
+        contexts[node] = context
     return paint
+
+
+def _in_reading_order(parents: list[int], trailing: Container[int]) -> Iterator[tuple[int, int]]:
+    """Each node with its parent. Chromium lists an element's `::after` before its children."""
+    waiting: list[list[tuple[int, int]]] = []
+    for node, parent in enumerate(parents):
+        while waiting and parent < waiting[-1][0][1]:
+            yield from waiting.pop()
+        if node in trailing:
+            waiting.append([(node, parent)])
+        elif parent in trailing:
+            waiting[-1].append((node, parent))
+        else:
+            yield node, parent
+    while waiting:
+        yield from waiting.pop()
 
 
 def _chosen_options(nodes: dict[str, Any], strings: list[str], laid_out: Container[int]) -> dict[int, str]:

@@ -86,18 +86,24 @@ def guarded_turn(state: RepairState, renders: RenderCache) -> Turn:
     def scene(page: Workspace) -> Scene:
         return renders.derived(page, "scene", lambda: scene_of(renders.true(page)))
 
-    def seen(defect: Defect) -> SeenDefect:
-        target, corrupted = scene(state.target), state.corrupted
-        repairs = state.task.repairs(state.turns - state.turn, [defect])
-        alone = target
+    def without(defects: Sequence[Defect]) -> Scene:
+        corrupted, repairs = state.corrupted, state.task.repairs(state.turns - state.turn, defects)
         with suppress(PageError):
-            alone = scene_of(renders.once(corrupted.with_html(apply_edits(corrupted.html, repairs))))
-        members = members_of(target, renders.true(state.target).layout, defect.target)
-        return SeenDefect(members, not defect.corrupted, alone, len(defect.target))
+            return scene_of(renders.once(corrupted.with_html(apply_edits(corrupted.html, repairs))))
+        return scene(state.target)
+
+    def seen(defect: Defect) -> SeenDefect:
+        members = members_of(scene(state.target), renders.true(state.target).layout, defect.target)
+        return SeenDefect(members, not defect.corrupted, without([defect]), len(defect.target))
 
     def study() -> Turn:
         target, corrupted, golden, first = map(scene, (state.target, state.corrupted, *ends))
-        return Turn(target, corrupted, golden, first, [seen(each) for each in state.step])
+        turn = Turn(target, corrupted, golden, first, [seen(each) for each in state.step])
+        for left in state.step if turn.is_entangled else ():
+            if len(others := [each for each in state.step if each is not left]) > 1:
+                mended = np.array([each is not left for each in state.step], float)
+                turn.exact.setdefault(without(others).digest, mended)
+        return turn
 
     ends = state.task.stages[0], state.task.stages[-1]
     return renders.derived(state.corrupted, ("turn", state.target.digest, ends[1].digest), study)

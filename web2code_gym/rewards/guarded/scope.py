@@ -70,6 +70,9 @@ class Goal:
         mends = singly < MOSTLY * injected
         # An error that no single repair mostly mends is shared by all that change it.
         shares = (np.abs(singly - injected) > NO_ERROR) & (injected > 0) & ~mends.any(axis=0)
+        # What several repairs mend says little about a defect that has errors of its own.
+        own = mends & (mends.sum(axis=0) == 1)
+        mends = np.where((own * injected).sum(axis=(1, 2), keepdims=True) >= CLEAR_ERROR, own, mends)
         masked = singly.max(axis=0) > np.maximum(singly, injected) + CLEAR_ERROR
         masked[..., [*GEOMETRY, UNRESTORED, EXTRA]] = False
         scopes = [

@@ -8,7 +8,7 @@ import numpy as np
 from web2code_gym.rewards.appearance.fidelity import rubric
 from web2code_gym.rewards.appearance.scene import PAGE, Scene
 from web2code_gym.rewards.guarded.change import Change
-from web2code_gym.rewards.guarded.constants import MOSTLY, NO_ERROR
+from web2code_gym.rewards.guarded.constants import CLEAR_ERROR, MOSTLY, NO_ERROR
 from web2code_gym.rewards.guarded.damage import Damage, damages
 from web2code_gym.rewards.guarded.errors import UNRESTORED, Errors, level_with
 from web2code_gym.rewards.guarded.progress import shares_mended
@@ -50,7 +50,15 @@ class Turn:
         self._golden, self._later = self._goal.moved_to(golden, corrupted), self._goal.measure(golden)
         self._first = self._goal.measure(first)
         self._perfect = {target.digest, golden.digest}
-        self._singly = [each.mended_alone.digest for each in defects]
+        singly = np.array([each.mended_alone.digest for each in defects])
+        self.exact: dict[str, Floats] = {each: 1.0 * (singly == each) for each in singly.tolist()}
+        """The shares of pages that are known to have some defects mended exactly, by their digest."""
+
+    @property
+    def is_entangled(self) -> bool:
+        """Whether a defect's errors depend on another's, so that they can't tell if it is mended."""
+        goal = self._goal
+        return any(each.masked.any() or goal.injected[each.cause].sum() < CLEAR_ERROR for each in goal.scopes)
 
     def score(
         self, start: Scene, output: Scene, repaired: Callable[[], Scene | None], at_hand: bool = False
@@ -64,8 +72,8 @@ class Turn:
             return GuardedScore(np.zeros(self._count), [])
         if output.digest in self._perfect or (at_hand and repaired() is output):
             return GuardedScore(np.ones(self._count), [])
-        if output.digest in self._singly and not damaged:
-            return GuardedScore(1.0 * (np.array(self._singly) == output.digest), [])
+        if output.digest in self.exact and not damaged:
+            return GuardedScore(self.exact[output.digest], [])
         change = self._goal.change(start, output)
         first = _score(self._goal, change)
         goals = []
