@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from web2code_gym import BrowserError, Episode, task_rows
 
-MICRO, SITE = "MTWeb2Code-micro-v0", "Vision2Web-L1-v0"
-ENV = {MICRO: {"turns": 2, "excerpt": 400}, SITE: {}}
+MICRO, SITE, DEBUG = "MTWeb2Code-micro-v0", "Vision2Web-L1-v0", "Web2Code-debug-v0"
+ENV = {MICRO: {"turns": 2, "excerpt": 400}, SITE: {}, DEBUG: {"difficulty": "easy"}}
 GARBAGE = "garbage"
 SMALL_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 

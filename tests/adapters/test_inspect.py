@@ -6,6 +6,7 @@ from pathlib import Path
 import inspect_ai
 import pytest
 from adapters.playing import (
+    DEBUG,
     ENV,
     GARBAGE,
     MICRO,
@@ -80,13 +81,13 @@ def test_the_command_scores_each_turn_and_the_server_gets_its_pictures(server, t
 
 
 @pytest.mark.parametrize("episodes", [False, True])
-@pytest.mark.parametrize("env_id", [MICRO, SITE])
+@pytest.mark.parametrize("env_id", [MICRO, SITE, DEBUG])
 def test_the_oracle_earns_1_and_garbage_less_than_0(evaluate, env_id, episodes):
     assert score_of(evaluate(*played(env_id).answers, env_id=env_id, episodes=episodes)).value == 1
     assert score_of(evaluate(GARBAGE, env_id=env_id, episodes=episodes)).value < 0
 
 
-@pytest.mark.parametrize("env_id", [MICRO, SITE])
+@pytest.mark.parametrize("env_id", [MICRO, SITE, DEBUG])
 def test_each_turn_adds_what_the_episode_shows(evaluate, server, env_id):
     wanted = played(env_id, GARBAGE)
     score = score_of(evaluate(*wanted.answers, env_id=env_id, episodes=True))

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import verifiers.v1 as vf
 from adapters.playing import (
+    DEBUG,
     ENV,
     GARBAGE,
     MICRO,
@@ -87,13 +88,13 @@ def test_the_command_scores_each_turn_and_the_server_gets_its_pictures(server, t
 
 
 @pytest.mark.parametrize("episodes", [False, True])
-@pytest.mark.parametrize("env_id", [MICRO, SITE])
+@pytest.mark.parametrize("env_id", [MICRO, SITE, DEBUG])
 def test_the_oracle_earns_1_and_garbage_less_than_0(play, env_id, episodes):
     assert trace_of(play(*played(env_id).answers, env_id=env_id, episodes=episodes)).reward == 1
     assert trace_of(play(GARBAGE, env_id=env_id, episodes=episodes)).reward < 0
 
 
-@pytest.mark.parametrize("env_id", [MICRO, SITE])
+@pytest.mark.parametrize("env_id", [MICRO, SITE, DEBUG])
 def test_each_turn_adds_what_the_episode_shows(play, server, env_id):
     wanted = played(env_id, GARBAGE)
     trace = trace_of(play(*wanted.answers, env_id=env_id, episodes=True))

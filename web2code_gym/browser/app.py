@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 from web2code_gym.browser.behaviour import Behaviour, read_behaviour
-from web2code_gym.browser.devtools import Json
+from web2code_gym.browser.devtools import Json, thrown_error
 from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.live.input import Control, Input
 from web2code_gym.browser.site import Resource, url_of
@@ -18,7 +18,7 @@ ORIGIN = url_of("app", "")
 _QUERIES = files(__package__).joinpath("app.js").read_text(encoding="utf-8")
 # Entrances, such as a chart's, take about a second and a half.
 _LOAD_MILLISECONDS, _STEP_MILLISECONDS, _SLICE_MILLISECONDS = 3000, 1500, 750
-_ERRORS_KEPT, _LONGEST_ERROR = 5, 300
+_ERRORS_KEPT = 5
 _PRELUDE = """{
   const ran = new Set();
   const noteOrTake = (name) => (name ? ran.add(name) : [[...ran], ran.clear()][0]);
@@ -157,9 +157,7 @@ class AppTab(Tab):
         if method == "Page.frameRequestedNavigation" and event["frameId"] == self._frame:
             self._wanted = event["url"]
         elif method == "Runtime.exceptionThrown":
-            details = event["exceptionDetails"]
-            text = details.get("exception", {}).get("description") or details["text"]
-            self.errors.append(text.partition("\n")[0][:_LONGEST_ERROR])
+            self.errors.append(thrown_error(event))
         elif method == "Page.javascriptDialogOpening":
             self._connection.post("Page.handleJavaScriptDialog", {"accept": True}, self._session)
         super()._on_event(method, event)

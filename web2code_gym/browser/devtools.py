@@ -23,6 +23,7 @@ import orjson
 Json = dict[str, Any]
 _PIPE_BYTES = 1 << 20
 _QUIET_SECONDS = 0.03
+_LONGEST_ERROR = 200
 
 
 class BrowserFailure(Exception):
@@ -227,3 +228,11 @@ _no_fork = threading.Lock()
 os.register_at_fork(
     before=_no_fork.acquire, after_in_parent=_no_fork.release, after_in_child=_after_fork_in_child
 )
+
+
+def thrown_error(event: Json) -> str:
+    """The first line of what a `Runtime.exceptionThrown` reports."""
+    details = event["exceptionDetails"]
+    thrown = details.get("exception", {})
+    text = str(thrown.get("description") or thrown.get("value") or details["text"])
+    return text.partition("\n")[0][:_LONGEST_ERROR]

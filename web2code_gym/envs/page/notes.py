@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from web2code_gym.browser import Snapshot, libraries
-from web2code_gym.browser.devtools import Json, PageFailure
+from web2code_gym.browser.devtools import Json, PageFailure, thrown_error
 from web2code_gym.browser.libraries.catalog import FONTS
 from web2code_gym.browser.tab import Tab
 from web2code_gym.workspace import Workspace
 
-_MOST_NAMED, _LONGEST_NAME, _LONGEST_ERROR = 3, 100, 200
+_MOST_NAMED, _LONGEST_NAME = 3, 100
 _LOADS = {"img": "src", "script": "src", "link": "href"}
 _NO_FONTS = "The page asks for fonts that are not available, and gets others instead"
 # What Chromium keeps of a page's console.
@@ -77,7 +77,7 @@ def script_notes(tab: Tab) -> list[str]:
 
     def listen(method: str, event: Json) -> None:
         if method == "Runtime.exceptionThrown":
-            errors[_first_line(event["exceptionDetails"])] = None
+            errors[thrown_error(event)] = None
         usual(method, event)
 
     connection.listeners[session] = listen
@@ -89,12 +89,6 @@ def script_notes(tab: Tab) -> list[str]:
             break
     connection.listeners[session] = usual
     return [f"A script threw an error: {each}" for each in list(errors)[:_MOST_NAMED]]
-
-
-def _first_line(details: Json) -> str:
-    thrown = details.get("exception", {})
-    text = str(thrown.get("description") or thrown.get("value") or details["text"])
-    return text.partition("\n")[0][:_LONGEST_ERROR]
 
 
 def listed(names: Sequence[str]) -> str:
