@@ -14,10 +14,10 @@ from web2code_gym.envs.registry import env_config
 from web2code_gym.pages.page import Split
 from web2code_gym.pages.sites.folders import LEVEL_FOLDERS, read_task, write_task
 from web2code_gym.pages.sites.task import LEVELS, as_prototype
-from web2code_gym.sandbox import START
+from web2code_gym.sandbox import START, read_site
 from web2code_gym.validation import assigned, merged
 from web2code_gym.workspace import Workspace
-from web2code_gym.workspace.folders import check_free, read_folder
+from web2code_gym.workspace.folders import check_free
 
 if TYPE_CHECKING:
     from web2code_gym.verifier import Verifier
@@ -67,7 +67,7 @@ def verify(
     """Score any site against a Vision2Web task."""
     wanted = read_task(task)
     with open_verifier(sets, tasks=task, agent=endpoint(model, base_url)) as verifier:
-        evidence = verifier.record(wanted.resources.with_files(read_folder(site)), wanted.workflows)
+        evidence = verifier.record(wanted.resources.with_files(read_site(site)), wanted.workflows)
         scores = verifier.score(wanted, evidence)
     if pictures:
         views = {f"view-{name}.jpg": as_prototype(shot.pixels) for name, shot in evidence.shots if shot}
@@ -81,6 +81,10 @@ def verify(
         return
     if not scores.deployed:
         console().print(f"The site did not deploy.\n{evidence.log}", style="red")
+    elif scores.stopped:
+        console().print(
+            f"{evidence.log.removesuffix(scores.stopped).rstrip()}\n{scores.stopped}", style="red"
+        )
     for name, score in scores.visual:
         console().print(f"{score:<9.3f} {name}")
     for at, each in enumerate(scores.cases if scores.deployed else ()):
@@ -111,7 +115,7 @@ def draft(
     from web2code_gym.tools.sites.proposals import Outline, read_outline
 
     check_free(out)
-    files, given = Workspace(read_folder(site)), read_outline(outline) if outline else Outline()
+    files, given = Workspace(read_site(site)), read_outline(outline) if outline else Outline()
     chosen = LEVELS[(level or 2 + (START in files)) - 1]
     with open_verifier(sets, agent=endpoint(model, base_url)) as verifier:
         task, dropped = drafting.draft(verifier, out.name, files, chosen, given, verifier.config.agent)

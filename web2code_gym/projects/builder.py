@@ -23,9 +23,9 @@ from web2code_gym.limits import MAX_SITE_BYTES
 from web2code_gym.projects import packages
 from web2code_gym.projects.outline import Outline
 from web2code_gym.projects.project import Project, as_source
-from web2code_gym.projects.runtime import find_node
 from web2code_gym.sandbox import Sandbox
 from web2code_gym.sandbox.process import SandboxProcess
+from web2code_gym.store.runtime import find_node
 from web2code_gym.workspace import ENTRY, Workspace, content_hash
 from web2code_gym.workspace.media_types import media_type_of
 
@@ -33,7 +33,7 @@ _START_SECONDS, _BUILD_SECONDS = 60, 60
 # Vite keeps a module for each build of each stylesheet.
 _BUILDS_PER_PROCESS = 60
 _STAMPED_BYTES = 20_000_000
-_RULES = Sandbox(memory_mb=2048, life_seconds=30 * 86_400)
+_RULES = Sandbox(memory_mb=2048, life_seconds=30 * 86_400, cpu_seconds=30 * 86_400)
 _LAUNCH = 'mv "$1" /tmp/own && ln -s "$2" /tmp/own/node_modules && exec "$3" "$4" /tmp/own/builder.mjs "$5"'
 _NODE_FLAGS = "--max-old-space-size=768"
 
@@ -164,7 +164,8 @@ class Builder:
         scripts = {f".builder/{name}": data for name, data in packages.own_files().items()}
         words = ".builder", f"{own}/node_modules", str(node), _NODE_FLAGS, self._packages
         rules = _RULES.model_copy(update={"runtimes": (own, theirs, node)})
-        process = SandboxProcess(fixed.with_files(scripts), ["bash", "-c", _LAUNCH, "builder", *words], rules)
+        command = ["bash", "-c", _LAUNCH, "builder", *words]
+        process = SandboxProcess(fixed.with_files(scripts), command, rules, with_store=False)
         self._process = self._stack.enter_context(closing(process))
         deadline = time.monotonic() + _START_SECONDS
         while not (port := re.search(r"Listening on (\d+)\.", process.log)):

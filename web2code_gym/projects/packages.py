@@ -1,23 +1,19 @@
 """Installs npm packages once for each lock file, in a folder that the sandbox can show."""
 
-import os
-import subprocess
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from web2code_gym.errors import LibraryError
-from web2code_gym.projects.runtime import SETTING, find_node, store
+from web2code_gym.store.runtime import SETTING, find_node, path_with, run_tool, store
 from web2code_gym.workspace import Workspace
+from web2code_gym.workspace.folders import installing
 
 MANIFEST, LOCK = "package.json", "package-lock.json"
 # A package's install script would run with the user's rights. `--force` lets peer versions disagree.
 _INSTALL = (
     "install --ignore-scripts --force --include=dev --no-audit --no-fund --omit-lockfile-registry-resolved"
 )
-_INSTALL_SECONDS = 900
 
 
 @cache
@@ -31,33 +27,15 @@ def location(project: Mapping[str, bytes]) -> Path:
 
 
 def installed(project: Mapping[str, bytes]) -> Path:
-    """The folder that holds its node_modules. It appears whole or not at all, so workers may race."""
+    """The folder that holds its node_modules."""
     if (target := location(project)).exists():
         return target
     programs = find_node().parent
-    variables = os.environ | {"PATH": f"{programs}:{os.environ.get('PATH', '')}"}
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix="installing-", dir=target.parent) as scratch:
-            _pins(project).write_to(draft := Path(scratch, "draft"))
-            done = subprocess.run(
-                [programs / "npm", *_INSTALL.split()],
-                cwd=draft,
-                env=variables,
-                capture_output=True,
-                text=True,
-                timeout=_INSTALL_SECONDS,
-                umask=0o022,
-            )
-            if done.returncode:
-                raise LibraryError(f"npm could not install the packages: {done.stderr.strip()[-1000:]}")
-            (draft / "node_modules").mkdir(exist_ok=True)
-            draft.rename(target)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        if not target.exists():
-            raise LibraryError(
-                f"Packages can't be installed in {target.parent}: {error}. {SETTING} names another folder."
-            ) from error
+    with installing(target, "Packages", SETTING) as draft:
+        _pins(project).write_to(draft)
+        words = [str(programs / "npm"), *_INSTALL.split()]
+        run_tool("npm could not install the packages", words, draft, PATH=path_with(programs))
+        (draft / "node_modules").mkdir(exist_ok=True)
     return target
 
 

@@ -3,13 +3,14 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from web2code_gym.sandbox.config import Sandbox
+from web2code_gym.store.pip import PYTHON as PYTHON
 
-PYTHON = "/usr/bin/python3"
 PACKAGES = "bubblewrap", "python3"
 _NOBODY = 65534
 _SYSTEM = "/usr", "/bin", "/sbin", "/lib", "/lib64"
@@ -26,12 +27,12 @@ _ISOLATION = (
 WRITABLE = "/workspace", "/tmp", "/dev/shm"
 
 
-def command(config: Sandbox) -> tuple[list[str], list[int]]:
+def command(config: Sandbox, readable: Iterable[Path] = ()) -> tuple[list[str], list[int]]:
     """Its first words, and the descriptors that they name, which the caller closes."""
     words = [shutil.which("bwrap") or "bwrap", *_ISOLATION.split()]
     for folder in WRITABLE:
         words += ["--size", str(config.disk_mb << 20), "--tmpfs", folder]
-    shown = [Path(each).expanduser().resolve() for each in config.runtimes]
+    shown = [Path(each).expanduser().resolve() for each in (*config.runtimes, *readable)]
     for path in map(Path, _SYSTEM):
         if path.is_symlink():
             words += ["--symlink", str(path.readlink()), str(path)]
@@ -43,6 +44,8 @@ def command(config: Sandbox) -> tuple[list[str], list[int]]:
     for path in (each.resolve() for each in (Path(__file__).parents[1], *config.hidden)):
         if any(map(path.is_relative_to, shown)):
             words += ["--tmpfs", str(path), "--remount-ro", str(path)]
+    # Debian's Postgres and its clients meet there.
+    words += ["--symlink", "/tmp", "/var/run/postgresql"]
     descriptors = []
     for name, content in _OWN_SETTINGS.items():
         reading, writing = os.pipe()

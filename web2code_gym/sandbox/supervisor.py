@@ -23,15 +23,21 @@ _SCRATCH = {"node_modules", "__pycache__", ".git", ".venv", "venv", ".cache"}
 def unpack() -> None:
     with tarfile.open(fileobj=sys.stdin.buffer, mode="r|") as archive:
         for member in archive:
-            file, content = Path(member.name), archive.extractfile(member)
+            # A name that begins with a slash is one of ours, and belongs in the home folder.
+            file = Path(os.environ["HOME"] * member.name.startswith("/") + member.name)
+            content = archive.extractfile(member)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content.read() if content else b"")
             file.chmod(0o755)
 
 
+def is_environment(folder: Path) -> bool:
+    return os.access(folder / "pyvenv.cfg", os.F_OK)
+
+
 def contents() -> Iterator[tuple[str, bytes]]:
     for folder, folders, names in os.walk("."):
-        folders[:] = set(folders) - _SCRATCH
+        folders[:] = [each for each in set(folders) - _SCRATCH if not is_environment(Path(folder, each))]
         for file in (Path(folder, name) for name in names):
             if not file.is_symlink() and file.is_file() and os.access(file, os.R_OK):
                 yield str(file), file.read_bytes()

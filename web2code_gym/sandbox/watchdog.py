@@ -40,6 +40,38 @@ def resident_bytes(processes: Iterable[Path]) -> int:
     return total << 10
 
 
+class CpuClock:
+    """The CPU time of a sandbox's processes, with those that have ended."""
+
+    def __init__(self) -> None:
+        self._own: dict[tuple[str, bytes], int] = {}
+
+    def seconds(self, processes: Iterable[Path]) -> float:
+        with_children = 0
+        for folder in processes:
+            with suppress(OSError):
+                fields = _stat(folder)
+                user, system, *children = map(int, fields[11:15])
+                self._own[folder.name, fields[19]] = user + system
+                with_children += user + system + sum(children)
+        # The first misses children that nobody waits for, and the second those that end between two looks.
+        return max(with_children, sum(self._own.values())) / os.sysconf("SC_CLK_TCK")
+
+
+def any_is_running(processes: Iterable[Path]) -> bool:
+    """Or is waiting for a core or the disk."""
+    for folder in processes:
+        with suppress(OSError):
+            if any(_stat(thread)[0] in (b"R", b"D") for thread in (folder / "task").iterdir()):
+                return True
+    return False
+
+
+def _stat(folder: Path) -> list[bytes]:
+    """From the state on. The name before it may hold anything."""
+    return (folder / "stat").read_bytes().rpartition(b")")[2].split()
+
+
 def files_on(folder: Path) -> int:
     room = os.statvfs(folder)
     return room.f_files - room.f_ffree

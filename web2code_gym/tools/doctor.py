@@ -13,15 +13,21 @@ from web2code_gym.browser import Browser
 from web2code_gym.browser.libraries import store
 from web2code_gym.browser.libraries.install import install
 from web2code_gym.browser.locate import SETTING, download_command, find_chromium
-from web2code_gym.errors import BrowserError, LibraryError, PageError
+from web2code_gym.errors import BrowserError, ConfigError, LibraryError, PageError
 from web2code_gym.pages.generator.theme import FONT_PACKAGES
-from web2code_gym.projects import packages, runtime
-from web2code_gym.sandbox import bubblewrap
+from web2code_gym.projects import packages
+from web2code_gym.sandbox import Sandbox, bubblewrap
+from web2code_gym.sandbox.environment import SYSTEM_PATH, servers
+from web2code_gym.store import contents, offer, runtime
+from web2code_gym.store.install import install as install_packages
+from web2code_gym.store.pip import python_version
 from web2code_gym.workspace import Workspace
 
 Command = list[str]
 
 _CHROMIUM_PACKAGE = "chromium-headless-shell"
+# What start scripts call, and what compiles the SQLite packages, with the Debian package of each.
+_PROGRAMS = {"sqlite3": "sqlite3", "curl": "curl", "pkill": "procps", "g++": "g++", "make": "make"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,7 @@ def run_checks() -> list[Check]:
         _check_sandbox(),
         _check_libraries(),
         _check_node(),
+        _check_packages(),
         _check_ocr(),
     ]
 
@@ -55,6 +62,10 @@ def fix() -> None:
         _install_libraries()
     if not _check_node().ok:
         _install_build_tools()
+    if sys.platform == "linux" and (programs := _missing_programs()):
+        _run(_apt_install(programs))
+    if _node() and not contents.installed():
+        _install_packages()
     if os.environ.get(SETTING) or _check_chromium().ok:
         return
     for commands in (_apt_install([_CHROMIUM_PACKAGE]), [download_command()], [_libraries_command()]):
@@ -127,6 +138,40 @@ def _install_build_tools() -> None:
             runtime.install_node()
         packages.installed(packages.own_files())
     except LibraryError as error:
+        print(error, file=sys.stderr)
+
+
+def _missing_programs() -> list[str]:
+    return [package for name, package in _PROGRAMS.items() if not shutil.which(name, path=SYSTEM_PATH)]
+
+
+def _check_packages() -> Check:
+    remedy, needs = "web2code doctor --fix", "only Vision2Web's start.sh and SHELL need"
+    if not (found := contents.installed()):
+        return Check(
+            "Packages", False, f"the store is missing or incomplete; {needs} it", remedy, needed=False
+        )
+    if programs := _missing_programs():
+        remedy = _spell(_apt_install(programs)) or "install them with your system's package manager"
+        return Check("Packages", False, f"missing {', '.join(programs)}; {needs} them", remedy, needed=False)
+    if left_out := offer.left_out():
+        remedy = f"install g++ and make, remove {found.node}, and run {remedy}"
+        return Check("Packages", False, f"{', '.join(left_out)} could not be compiled", remedy, needed=False)
+    others = "".join(f", {name}" for name in servers(Sandbox()))
+    detail = f"sites have Node {offer.node_version()}, Python {python_version()}, sqlite3{others}"
+    return Check("Packages", True, f"{detail} and the store in {found.node.parent}")
+
+
+def _install_packages() -> None:
+    print(
+        "Storing the npm and pip packages that sites install. This takes minutes.",
+        file=sys.stderr,
+        flush=True,
+    )
+    try:
+        for note in install_packages():
+            print(note, file=sys.stderr)
+    except (LibraryError, ConfigError) as error:
         print(error, file=sys.stderr)
 
 

@@ -48,6 +48,8 @@ class Evidence:
     """Each with its prototype's name. None if it was never reached."""
     seconds: float = 0.0
     """From when the site was up."""
+    stopped: str = ""
+    """Why the site did not come up, or was up no longer when the tests ended."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ class Scores:
     visual: list[tuple[str, float]]
     cases: list[CaseResult]
     """Those that count."""
+    stopped: str = ""
+    unused: tuple[str, ...] = ()
+    """The task's prototypes that no workflow captures. They count only in the pooled VS."""
 
     @property
     def vs(self) -> float | None:
@@ -75,8 +80,10 @@ class Scores:
             "vs": self.vs,
             "fs": self.fs,
             "deployed": self.deployed,
+            "stopped": self.stopped,
             "undecided": sum(each.verdict == "undecided" for each in self.cases),
             "prototypes": [{"name": name, "score": score} for name, score in self.visual],
+            "unused_prototypes": list(self.unused),
             "cases": [
                 {
                     "workflow": each.workflow,

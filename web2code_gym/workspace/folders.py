@@ -1,12 +1,13 @@
 """Folders on disk: reading a site within the limits, and checking where one is written."""
 
+import errno
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from web2code_gym.errors import PatchError, TaskSetError
+from web2code_gym.errors import LibraryError, PatchError, TaskSetError
 from web2code_gym.limits import MAX_SITE_BYTES, MAX_SITE_FILES
 from web2code_gym.workspace.files import Workspace
 from web2code_gym.workspace.paths import check_no_file_is_a_folder, check_path
@@ -18,12 +19,14 @@ def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith("._")
 
 
-def read_folder(root: Path, prefix: str = "", *, trusted: bool = False) -> dict[str, bytes]:
+def read_folder(
+    root: Path, prefix: str = "", *, trusted: bool = False, skips: Callable[[Path], bool] = lambda _: False
+) -> dict[str, bytes]:
     """Unless it is `trusted`, links that lead out of it are left out: they may point at the answers."""
     files: dict[str, bytes] = {}
     size, root = 0, root.resolve()
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(each for each in folders if not is_clutter(each))
+        folders[:] = sorted(each for each in folders if not (is_clutter(each) or skips(Path(folder, each))))
         for file in (Path(folder, name) for name in sorted(names) if not is_clutter(name)):
             if file.is_file() and (trusted or file.resolve().is_relative_to(root)):
                 size += file.stat().st_size
@@ -42,11 +45,33 @@ def atomic_folder(out: Path) -> Iterator[Path]:
     """A folder that becomes `out` if the block ends well."""
     out = out.expanduser().resolve()
     check_free(out)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as scratch:
-        (draft := Path(scratch, "draft")).mkdir()
+    with _drafted(out) as draft:
+        draft.mkdir()
         yield draft
-        draft.replace(out)
+
+
+@contextmanager
+def installing(target: Path, what: str, setting: str) -> Iterator[Path]:
+    """Where to make what becomes `target`. That appears whole or not at all, so workers may race.
+
+    What is made beside it is thrown away. `setting` is the variable that moves `target`.
+    """
+    try:
+        with _drafted(target) as draft:
+            yield draft
+    except OSError as error:
+        if not (error.errno == errno.ENOTEMPTY and target.is_dir()):
+            raise LibraryError(
+                f"{what} can't be installed in {target.parent}: {error}. {setting} names another folder."
+            ) from error
+
+
+@contextmanager
+def _drafted(target: Path) -> Iterator[Path]:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as scratch:
+        yield (draft := Path(scratch, "draft"))
+        draft.replace(target)
 
 
 def checked(site: Workspace) -> Workspace:

@@ -4,18 +4,7 @@ import re
 from importlib.resources import files
 from typing import NamedTuple
 
-
-class Pin(NamedTuple):
-    name: str
-    version: str
-    integrity: str
-
-    @property
-    def major(self) -> int:
-        return int(self.version.partition(".")[0])
-
-    def __str__(self) -> str:
-        return f"{self.name}@{self.version}"
+from web2code_gym.store.registry import Pin as Pin
 
 
 class Library(NamedTuple):

@@ -66,8 +66,8 @@ class SiteCore(EnvCore[SiteState]):
 
     @classmethod
     def revision(cls, config: SiteConfig) -> int:
-        """The first compared pixels alone, and cut a model's bands elsewhere."""
-        return 2
+        """The first compared pixels alone, and cut a model's bands elsewhere. The second had no packages."""
+        return 3
 
     def close(self) -> None:
         self.verifier.close()
@@ -139,9 +139,12 @@ class SiteCore(EnvCore[SiteState]):
         if not (acted.done or (config.gain and state.changes != before.changes)):
             return replace(acted, reward=0.0 - penalty, timings=watch.timings)
         task = self.task(state)
-        files = Workspace({}) if state.failed_tries == DEPLOYMENT_TRIES else self.files(state)
+        gave_up = state.failed_tries == DEPLOYMENT_TRIES
         with watch.phase("verify"):
-            evidence = self.verifier.record(files, task.workflows, config)
+            evidence = self.verifier.record(
+                Workspace({}) if gave_up else self.files(state), task.workflows, config
+            )
+            evidence.stopped = state.stopped if gave_up else evidence.stopped
             scores = self.verifier.score(task, evidence, config)
         info, earned = acted.info | scores.as_json(), scores.score
         if config.reward:
@@ -205,9 +208,8 @@ class SiteCore(EnvCore[SiteState]):
             return state, ""
         state, is_up = self.verifier.visitor.retried(lambda: self._look(state, files))
         if action.submits and not is_up:
-            return replace(
-                state, failed_tries=state.failed_tries + 1
-            ), "The site was not handed in: it did not start."
+            failure = f"The site was not handed in: it did not start. {state.stopped}"
+            return replace(state, failed_tries=state.failed_tries + 1), failure
         return replace(state, submitted=action.submits), ""
 
     def _look(self, state: SiteState, files: Workspace) -> tuple[SiteState, bool]:
@@ -220,9 +222,9 @@ class SiteCore(EnvCore[SiteState]):
                         console = "\n".join(user.window.console)[-MAX_LOG_CHARS:]
             except PageError as error:
                 console = str(error)
-            return replace(state, screenshot=picture, deploy_log=site.log(), console_log=console), bool(
-                site.proxy
-            )
+            stopped, log = site.stopped(), site.log()
+            seen = replace(state, screenshot=picture, deploy_log=log, console_log=console, stopped=stopped)
+            return seen, bool(site.proxy)
 
 
 class Level1Core(SiteCore):

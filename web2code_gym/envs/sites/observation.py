@@ -40,7 +40,7 @@ def observe(
         "deploy_log": state.deploy_log,
         "console_log": state.console_log,
         "shell_log": state.shell_log,
-        "instruction": instruction(task.level, *left, network=bool(config.sandbox.network)),
+        "instruction": instruction(task.level, *left, config.sandbox),
         "feedback": feedback,
     }
 

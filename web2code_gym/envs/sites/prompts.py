@@ -3,7 +3,10 @@
 from web2code_gym.envs.prompts import Message, PromptStyle, plain_prompt
 from web2code_gym.envs.spaces import Observation
 from web2code_gym.pages.sites.task import Level
-from web2code_gym.sandbox import PORT, START
+from web2code_gym.sandbox import PORT, START, Sandbox
+from web2code_gym.sandbox.environment import servers
+from web2code_gym.store import offer
+from web2code_gym.store.pip import python_version
 from web2code_gym.workspace import DEVICES
 
 __all__ = ["DEVICES", "HOW_TO_ANSWER", "instruction", "prompt"]
@@ -21,6 +24,7 @@ _DEPLOYMENT = (
     " Pages can load nothing from other hosts, except Tailwind, Bootstrap, Font Awesome, jQuery, React 18"
     " (UMD) with Babel, Vue, Alpine, Chart.js and common Google Fonts from their usual CDNs."
 )
+_SERVERS = {"postgresql": "Postgres, with the user postgres and any password", "redis-server": "Redis"}
 HOW_TO_ANSWER = f"""\
 To write a file, put its path on a line and then all of it in a code fence.
 To change one, put its path above a block:
@@ -38,15 +42,33 @@ PREVIEW /about 1280x800 (shows that page; a size may also be {", ".join(DEVICES)
 SUBMIT (hands the site in)"""
 
 
-def instruction(level: Level, steps_left: int, tries_left: int, *, network: bool) -> str:
-    packages = (
-        "Packages can be installed." if network else "There is no network, so no package can be installed."
+def _programs(rules: Sandbox) -> str:
+    """What start.sh and SHELL have to work with."""
+    node = f"Node {offer.node_version()}".strip()
+    services = "".join(f" `service {name} start` starts {_SERVERS[name]}." for name in servers(rules))
+    others = (
+        "Others come from the network, which is slower."
+        if rules.network
+        else "There is no network for others, and a version that is missing is replaced by the nearest."
     )
+    return (
+        f"{START} and SHELL have {node} with npm, npx, pnpm and yarn, Python {python_version()} with pip and"
+        f" venv, and sqlite3.{services}"
+        f" Each run starts from the files alone, so {START} has to install and build."
+        f" It has {rules.start_seconds:g} s until / must answer, up to {rules.build_seconds:g} s more"
+        f" while it is busy building, and {rules.memory_mb} MB of memory."
+        f" These packages can be installed. {others}\n"
+        f"npm: {' '.join(offer.npm_packages())}, and the usual @types\n"
+        f"pip: {' '.join(offer.pip_packages())}"
+    )
+
+
+def instruction(level: Level, steps_left: int, tries_left: int, rules: Sandbox) -> str:
     budget = (
         f"Answers left: {steps_left}; after the last, the site is handed in as it is."
         f" Tries left to hand in a site that starts: {tries_left}."
     )
-    return "\n\n".join([_GOALS[level], f"{_DEPLOYMENT} {packages}", HOW_TO_ANSWER, budget])
+    return "\n\n".join([_GOALS[level], _DEPLOYMENT, _programs(rules), HOW_TO_ANSWER, budget])
 
 
 def prompt(observation: Observation, style: PromptStyle, *, follows: bool = False) -> Message:

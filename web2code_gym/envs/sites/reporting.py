@@ -34,6 +34,9 @@ class _Verdicts(Shape):
     undecided: int
     prototypes: list[_Prototype]
     cases: list[_Case]
+    # A stored step may lack these two.
+    stopped: str = ""
+    unused_prototypes: list[str] = []  # noqa: RUF012
 
 
 class SiteMetrics(Metrics):
@@ -53,7 +56,17 @@ class SiteMetrics(Metrics):
 
     def remark(self, info: Info) -> str:
         scores = ", ".join(f"{each['name']} {each['score']:.2f}" for each in info["prototypes"])
-        return scores if info["deployed"] else f"It did not deploy. {scores}"
+        parts = "It did not deploy." * (not info["deployed"]), self.stopped(info), scores
+        return " ".join(filter(None, parts))
+
+    def stopped(self, info: Info) -> str:
+        return str(info.get("stopped", ""))
+
+    def pooled(self, info: Info) -> Mapping[str, Sequence[float]]:
+        """As the official harness counts: each picture once, and 0 if it is never captured."""
+        pictures = dict.fromkeys(info.get("unused_prototypes", ()), 0.0)
+        pictures |= {each["name"]: each["score"] for each in info["prototypes"]}
+        return {"vs": list(pictures.values()), "fs": [each["verdict"] == "pass" for each in info["cases"]]}
 
 
 def review(state: SiteState, scores: Scores | None) -> Review:

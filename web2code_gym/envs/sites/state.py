@@ -27,6 +27,8 @@ class SiteState(EnvState):
     path: str = "/"
     screenshot: bytes = field(default=b"", repr=False)
     deploy_log: str = ""
+    stopped: str = ""
+    """Why the site was not up at the last look."""
     console_log: str = ""
     shell_log: str = ""
 

@@ -32,6 +32,12 @@ class SiteTask:
     solution: Mapping[str, bytes]
     """A reference solution, without the resources. The official tasks have none."""
 
+    @property
+    def unused_prototypes(self) -> tuple[str, ...]:
+        """No workflow captures them."""
+        named = {name for each in self.workflows for name in each.prototype}
+        return tuple(name for name in self.prototypes if name not in named)
+
     def prototype(self, name: str) -> Pixels:
         try:
             with Image.open(io.BytesIO(self.prototypes[name])) as picture:

@@ -1,19 +1,41 @@
 """`workflow.json`, as the official data set has it."""
 
 import json
+import warnings
+from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, NonNegativeInt, StringConstraints, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    Field,
+    NonNegativeInt,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from web2code_gym.errors import TaskSetError
 from web2code_gym.limits import MAX_PAGE_WIDTH, MAX_WORDING_CHARS, MAX_WORKFLOW_BYTES
+from web2code_gym.pages.sites.slips import find_slip
 
 Sentence = Annotated[str, StringConstraints(max_length=MAX_WORDING_CHARS)]
 _Side = Annotated[int, Field(ge=200, le=MAX_PAGE_WIDTH)]
 
 
-class Case(BaseModel, frozen=True):
+class Spelled(BaseModel, frozen=True):
+    """Ignores keys that it does not know, unless they are its own, misspelled."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_slip(cls, given: Any) -> Any:
+        if isinstance(given, dict) and (slip := find_slip(given, cls.model_fields)):
+            raise ValueError("{!r} should be {!r}".format(*slip))
+        return given
+
+
+class Case(Spelled, frozen=True):
     """A functional node. Without validations it is set-up, and does not count."""
 
     objective: Sentence = ""
@@ -23,7 +45,7 @@ class Case(BaseModel, frozen=True):
     """For the report. The official files have none."""
 
 
-class Shot(BaseModel, frozen=True):
+class Shot(Spelled, frozen=True):
     """A visual node."""
 
     idx: NonNegativeInt = 0
@@ -31,12 +53,12 @@ class Shot(BaseModel, frozen=True):
     fullpage: bool = True
 
 
-class Resolution(BaseModel, frozen=True):
+class Resolution(Spelled, frozen=True):
     width: _Side = 1920
     height: _Side = 1080
 
 
-class Workflow(BaseModel, frozen=True):
+class Workflow(Spelled, frozen=True):
     index: int
     depends_on: tuple[int, ...] = ()
     summary: Annotated[str, StringConstraints(max_length=MAX_WORKFLOW_BYTES)] = ""
@@ -45,6 +67,7 @@ class Workflow(BaseModel, frozen=True):
     prototype: dict[Sentence, Shot] = Field(default_factory=dict)
 
 
+_LISTS = "validations", "actions"
 _WORKFLOWS = TypeAdapter(tuple[Workflow, ...])
 
 
@@ -61,16 +84,31 @@ def read_workflows(data: bytes, name: str) -> tuple[Workflow, ...]:
         TopologicalSorter({each.index: each.depends_on for each in workflows}).prepare()
     except ValidationError as error:
         first = error.errors()[0]
-        raise TaskSetError(
-            f"{name} is wrong at '{'.'.join(map(str, first['loc']))}': {first['msg']}."
-        ) from None
+        place, fault = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        raise TaskSetError(f"{name} is wrong at '{place}': {fault}.") from None
     except CycleError as error:
         raise TaskSetError(
             f"In {name}, workflows {error.args[1]} depend on each other in a circle."
         ) from None
     except (ValueError, RecursionError) as error:
         raise TaskSetError(f"{name} is not JSON: {error}") from None
+    if doubt := next(_doubts(given), ""):
+        warnings.warn(f"In {name}, {doubt}.", stacklevel=2)
     return workflows
+
+
+def _doubts(workflows: list[dict[str, Any]]) -> Iterator[str]:
+    """An unknown key may be harmless, but not likely if it holds a list where the known list is absent."""
+    for at, workflow in enumerate(workflows):
+        places = [(f"{at}", workflow, "content", Workflow.model_fields)]
+        for number, case in enumerate(workflow.get("content", ())):
+            places += [(f"{at}.content.{number}", case, key, Case.model_fields) for key in _LISTS]
+        for place, given, absent, known in places:
+            lists = [
+                key for key, value in given.items() if key not in known and value and type(value) is list
+            ]
+            if lists and absent not in given:
+                yield f"'{place}' has no {absent!r}, and its {lists[0][:100]!r} is ignored"
 
 
 def write_workflows(workflows: tuple[Workflow, ...]) -> bytes:

@@ -16,6 +16,7 @@ from web2code_gym.training.runs.records import Episode, Step
 
 ALL = "all"
 OUTCOMES = "applied", "invalid", "cut short", "overflow"
+_MOST_REASONS = 3
 
 
 class Table(NamedTuple):
@@ -27,6 +28,10 @@ class Table(NamedTuple):
     """The share of cases that pass."""
     undecided: int
     headline: dict[str, float | None]
+    pooled: dict[str, Estimate]
+    """Over the pictures or the cases of all episodes, so that a large task counts for more."""
+    stopped: dict[str, int]
+    """Why sites were stopped, the commonest reason first, and in how many episodes."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,8 @@ class Summary:
         if table := self.table:
             figures |= table.headline | {"undecided": table.undecided}
             figures |= {"by_category": table.by_category, "by_function": table.by_function}
+            figures |= {f"pooled_{name}": each.mean for name, each in table.pooled.items()}
+            figures |= {"stopped": table.stopped} if table.stopped else {}
         return with_names(figures)
 
 
@@ -77,6 +84,7 @@ def summarise(run: Run) -> Summary:
             for phase, spent in step.timings.items():
                 seconds[phase] += spent
     mixed = ["An earlier release resumed it, so it mixes revisions of the reward."] * (len(run.revisions) > 1)
+    table = _table(run)
     return Summary(
         len(run.offsets),
         len(run.failures),
@@ -84,10 +92,17 @@ def summarise(run: Run) -> Summary:
         _breakdowns(run),
         dict(outcomes),
         {phase: spent / outcomes.total() for phase, spent in seconds.items()},
-        _table(run),
-        warnings_for(causes, outcomes.total(), run.metrics.shorter_prompt) + mixed,
+        table,
+        warnings_for(causes, outcomes.total(), run.metrics.shorter_prompt)
+        + mixed
+        + _stops(table, len(run.offsets)),
         max(run.revisions, default=None),
     )
+
+
+def _stops(table: Table | None, episodes: int) -> list[str]:
+    reasons = list(table.stopped.items())[:_MOST_REASONS] if table else []
+    return [f"In {count} of {episodes} episodes, the site was not up. {why}" for why, count in reasons]
 
 
 def _breakdowns(run: Run) -> dict[str, dict[str, dict[str, Estimate]]]:
@@ -129,6 +144,8 @@ def _table(run: Run) -> Table | None:
         lambda: defaultdict(lambda: Tally(*metrics.bounds))
     )
     functions: defaultdict[str, Tally] = defaultdict(Tally)
+    pooled: defaultdict[str, Tally] = defaultdict(Tally)
+    stopped: Counter[str] = Counter()
     undecided = 0
     for episode in run.episodes():
         info = episode.steps[-1].info
@@ -139,12 +156,19 @@ def _table(run: Run) -> Table | None:
         for case in metrics.cases(info):
             functions[case["function"]].add(episode.page, case["verdict"] == "pass")
             undecided += case["verdict"] == "undecided"
+        for name, values in metrics.pooled(info).items():
+            for value in values:
+                pooled[name].add(episode.page, value)
+        stopped.update(filter(None, [metrics.stopped(info)]))
     if not rows:
         return None
     by_category = {group: estimates(row) for group, row in rows.items()}
     overall = {name: each.mean for name, each in by_category[ALL].items()}
     headline = {name: overall.get(name) for name in metrics.headline}
-    return Table(by_category, dict(sorted(estimates(functions).items())), undecided, headline)
+    by_function = dict(sorted(estimates(functions).items()))
+    return Table(
+        by_category, by_function, undecided, headline, estimates(pooled), dict(stopped.most_common())
+    )
 
 
 def means(episode: Episode, metrics: Metrics) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,6 +17,8 @@ from web2code_gym.training.runs.records import FORMAT_VERSION, RECORD, Episode, 
 from web2code_gym.validation import WITH_ENDPOINT
 
 LOG = "log.jsonl"
+TaskDigest = Callable[[int], str | None]
+_MOST_NAMED = 5
 # These decide how fast a run goes and how far, but not what an episode is.
 _FREE_TO_CHANGE = (
     "episodes",
@@ -42,6 +44,8 @@ class Run:
         self.failures: dict[int, Failure] = {}
         """The last one of each episode that has not finished since."""
         self.offsets: dict[int, int] = {}
+        self.tasks: dict[tuple[int, str], str] = {}
+        """The names of the tasks that were played, by index and digest, where the log has that."""
         self.revisions: set[int] = set()
         """Of the finished episodes. There are two only if a release that knew of none resumed the run."""
         self._file = self.folder / LOG
@@ -106,6 +110,8 @@ class Run:
             self.starts.append(record)
         elif isinstance(record, Episode):
             self.offsets.setdefault(record.episode, self.size)
+            if record.task_digest:
+                self.tasks[record.task, record.task_digest] = record.page
             self.failures.pop(record.episode, None)
             self.revisions.add(self.starts[-1].revision if self.starts else 1)
         elif record.episode not in self.offsets:
@@ -113,9 +119,11 @@ class Run:
 
 
 class RunWriter:
-    def __init__(self, folder: Path, file: BinaryIO, finished: set[int], revisions: set[int]) -> None:
+    def __init__(
+        self, folder: Path, file: BinaryIO, finished: set[int], revisions: set[int], task_digest: TaskDigest
+    ) -> None:
         self.blobs, self._file, self.finished = Blobs(folder), file, finished
-        self._folder, self._revisions = folder, revisions
+        self._folder, self._revisions, self._task_digest = folder, revisions, task_digest
 
     def check_revision(self, revision: int) -> None:
         """Call it before adding episodes. A run that needs none may be of any revision."""
@@ -128,14 +136,21 @@ class RunWriter:
             )
 
     def append(self, record: BaseModel) -> None:
+        if isinstance(record, Episode):
+            record = record.model_copy(update={"task_digest": self._task_digest(record.task) or ""})
         self._file.write(record.model_dump_json().encode() + b"\n")
         self._file.flush()
         os.fsync(self._file.fileno())
 
 
 @contextmanager
-def writing_run(folder: Path, header: Header) -> Iterator[RunWriter]:
-    """Starts a run, or resumes the same one."""
+def writing_run(folder: Path, header: Header, task_digest: TaskDigest | None = None) -> Iterator[RunWriter]:
+    """Starts a run, or resumes the same one. A task may change until one of its episodes has finished."""
+
+    def own_digest(task: int) -> str | None:
+        digest = task_digest and task_digest(task)
+        return None if digest == header.tasks else digest
+
     if not (folder / LOG).exists() and folder.exists() and any(folder.glob("[!.]*")):
         raise RunError(f"{folder} is not empty and holds no run. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -150,16 +165,23 @@ def writing_run(folder: Path, header: Header) -> Iterator[RunWriter]:
         begun = first.endswith(b"\n") or not header.model_dump_json().encode().startswith(first)
         if begun and (run := Run(folder)).offsets:
             found = changes_in_words(run.header.config, header.config)
-            if found := found + ["the tasks differ"] * (run.header.tasks != header.tasks):
+            found += ["the tasks differ"] * (run.header.tasks != header.tasks)
+            if found := found or (_changed_tasks(run, task_digest) if task_digest else []):
                 raise RunError(f"{folder} holds a different run: {'; '.join(found)}. Choose another folder.")
             file.truncate(run.size)
-            yield RunWriter(folder, file, set(run.offsets), run.revisions)
+            yield RunWriter(folder, file, set(run.offsets), run.revisions, own_digest)
         else:
             # Nothing has finished, as after a wrong model name, so there is nothing to mix up or lose.
             file.truncate(0)
-            writer = RunWriter(folder, file, set(), set())
+            writer = RunWriter(folder, file, set(), set(), own_digest)
             writer.append(header)
             yield writer
+
+
+def _changed_tasks(run: Run, task_digest: TaskDigest) -> list[str]:
+    names = sorted({name for (task, digest), name in run.tasks.items() if task_digest(task) != digest})
+    shown = ", ".join(names[:_MOST_NAMED]) + " and others" * (len(names) > _MOST_NAMED)
+    return [f"the files of {shown} have changed since they were played"] * bool(names)
 
 
 def differences(one: dict[str, Any], other: dict[str, Any]) -> dict[str, tuple[Any, Any]]:

@@ -94,6 +94,8 @@ class Episode(BaseModel):
     domain: str
     task_turns: int = 0
     """Played or skipped. A stored episode may lack it."""
+    task_digest: str = ""
+    """Of what a stored task holds beyond the header's digest. A stored episode may lack it."""
     steps: list[Step] = Field(min_length=1)
 
     @model_validator(mode="after")

@@ -6,18 +6,33 @@ import io
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import tarfile
 from contextlib import suppress
+from functools import cache
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 from urllib.request import urlopen
 
-from web2code_gym.browser.libraries.catalog import Pin
 from web2code_gym.errors import LibraryError
 
 _PUBLIC = "https://registry.npmjs.org"
 _SECONDS, _TRIES = 30, 3
+
+
+class Pin(NamedTuple):
+    name: str
+    version: str
+    integrity: str
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}"
 
 
 def configured_registry() -> str:
@@ -35,8 +50,7 @@ def configured_registry() -> str:
     return _PUBLIC
 
 
-def download(pin: Pin, registry: str) -> dict[str, bytes]:
-    """The package's regular files, by their paths inside it."""
+def tarball(pin: Pin, registry: str) -> bytes:
     url = f"{registry.rstrip('/')}/{pin.name}/-/{pin.name.rpartition('/')[2]}-{pin.version}.tgz"
     try:
         packed = _get(url)
@@ -45,9 +59,15 @@ def download(pin: Pin, registry: str) -> dict[str, bytes]:
         raise LibraryError(
             f"{pin} could not be downloaded from {shown}: {error}. NPM_CONFIG_REGISTRY can name another."
         ) from error
-    if f"sha512-{base64.b64encode(hashlib.sha512(packed).digest()).decode()}" != pin.integrity:
+    kind, _, digest = pin.integrity.partition("-")
+    if base64.b64encode(hashlib.new(kind, packed).digest()).decode() != digest:
         raise LibraryError(f"The registry's copy of {pin} does not have the pinned hash.")
-    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+    return packed
+
+
+def download(pin: Pin, registry: str) -> dict[str, bytes]:
+    """The package's regular files, by their paths inside it."""
+    with tarfile.open(fileobj=io.BytesIO(tarball(pin, registry))) as archive:
         return {
             "/".join(parts[1:]): file.read()
             for member in archive
@@ -57,9 +77,15 @@ def download(pin: Pin, registry: str) -> dict[str, bytes]:
         }
 
 
+@cache
+def _tls() -> ssl.SSLContext:
+    """Reading the certificates takes longer than most downloads."""
+    return ssl.create_default_context()
+
+
 def _get(url: str, tries: int = _TRIES) -> bytes:
     try:
-        with urlopen(url, timeout=_SECONDS) as response:
+        with urlopen(url, timeout=_SECONDS, context=_tls()) as response:
             return bytes(response.read())
     except (OSError, HTTPException):
         if tries == 1:
