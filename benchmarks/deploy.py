@@ -44,7 +44,11 @@ def main() -> None:
         site = task.resources.with_files(read_site(folder))
         first, second = deploy(site), deploy(site)
         slowest = max(slowest, second[0])
-        print("{}: first {:.1f} s ({:.1f} s CPU), second {:.1f} s ({:.1f} s CPU)".format(folder, *first, *second))
+        print(
+            "{}: first {:.1f} s ({:.1f} s CPU), second {:.1f} s ({:.1f} s CPU)".format(
+                folder, *first, *second
+            )
+        )
     sys.exit(0 if slowest < TARGET else "Above the target.")
 
 

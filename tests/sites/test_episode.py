@@ -1,19 +1,22 @@
 import itertools
+import json
 import pickle
 import re
+import shutil
 import warnings
 
 import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
 from running import summary, web2code
-from sites.small import PAGES
+from sites.small import PAGES, WORKFLOWS
 
 from web2code_gym import ModelError
 from web2code_gym.browser.live import Viewport
 from web2code_gym.envs.sites.actions import Action, Preview, read_action, whole_files
 from web2code_gym.errors import PatchError
 from web2code_gym.training import chat_messages
+from web2code_gym.workspace import Workspace
 
 L2 = "Vision2Web-L2-v0"
 HOME, PRICES = (whole_files({path: data.decode()}) for path, data in PAGES.items())
@@ -134,6 +137,13 @@ def test_three_sites_that_do_not_start_end_it_with_0(begun):
     assert [step[1:3] for step in steps] == [(0, False), (0, False), (0, True)]
     assert "no luck" in steps[0][0]["deploy_log"] and "did not start" in steps[0][0]["feedback"]
     assert not steps[-1][4]["deployed"] and steps[-1][4]["cases"][0]["verdict"] == "blocked"
+    assert "ended with status 1" in steps[-1][4]["stopped"] in steps[0][0]["feedback"]
+
+
+def test_the_instruction_names_the_programs_the_packages_and_the_limits(make, data_set):
+    told = make(L2, tasks=data_set, sandbox={"start_seconds": 45}).reset()[0]["instruction"]
+    assert re.search(r"Node \d+ with npm.* Python 3\.\d+ .* 45 s .* no network", told)
+    assert {"vite@4|5|6|7", "better-sqlite3@12|13", "flask", "uvicorn"} <= set(told.split())
 
 
 def test_gains_add_up_to_the_score_at_the_last_step(begun):
@@ -161,3 +171,70 @@ def test_a_run_reports_the_paper_s_table_and_failed_cases(data_set, tmp_path):
     web2code("report", *(tmp_path / level for level in "123"), "--out", tmp_path / "all")
     assert "Mean of the three levels: 0.667" in (tmp_path / "all/report.html").read_text()
     assert "did not deploy" in (tmp_path / "all/episodes/run0-0.html").read_text()
+
+
+GREEDY = b"""from http.server import *
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        hoard = []
+        while "prices" in self.path:
+            hoard.append(b"x" * 100_000)
+            if len(hoard) == 1000:
+                __import__("time").sleep(60)
+        super().do_GET()
+HTTPServer(("127.0.0.1", 3000), Handler).serve_forever()
+"""
+
+
+def test_a_site_that_is_stopped_during_its_tests_says_why_everywhere(data_set, tmp_path):
+    task = shutil.copytree(data_set / "frontend/tea", tmp_path / "tea")
+    Workspace(PAGES | {"start.sh": b"python server.py", "server.py": GREEDY}).write_to(
+        site := tmp_path / "site"
+    )
+    why = "It was stopped: it used over 80 MB of memory."
+    assert why in " ".join(web2code("verify", task, site, "--set", "sandbox.memory_mb=80").output.split())
+    answer = whole_files({each.name: each.read_text() for each in site.iterdir()}) + "SUBMIT"
+    (policy := tmp_path / "greedy.py").write_text(f"def answer(*_):\n    return {answer!r}\n")
+    options = "--policy", f"{policy}:answer", "--set", "env.sandbox.memory_mb=80", "--out", tmp_path / "run"
+    assert why in " ".join(web2code("eval", L2, "--tasks", task, *options).output.split())
+    assert summary(tmp_path / "run")["stopped"] == {why: 1} and summary(tmp_path / "run")["dsr"] == 1
+    for page in "report.html", "episodes/run0-0.html":
+        assert why in (tmp_path / "run" / page).read_text()
+
+
+def test_pooled_scores_count_each_case_and_each_picture_once(data_set, tmp_path):
+    for name in "small", "large":
+        task = shutil.copytree(data_set / "frontend/tea", tmp_path / "tasks" / name)
+    failing = [{"validations": [f'The page displays "{text}"']} for text in ("Coffee", "Cocoa", "Cider")]
+    (task / "workflow.json").write_text(json.dumps([WORKFLOWS[0] | {"content": failing}] * 2))
+    shutil.copy(task / "prototypes/home.jpg", task / "prototypes/never.jpg")
+    said = web2code(
+        "eval", L2, "--tasks", task.parent, "--policy", "oracle", "--out", tmp_path / "run"
+    ).output
+    figures = [summary(tmp_path / "run")[name] for name in ("vs", "fs", "pooled_vs", "pooled_fs")]
+    assert figures == pytest.approx([1, 1 / 2, 2 / 3, 1 / 7])
+    assert "pooled VS 0.667, pooled FS 0.143" in " ".join(said.split())
+    assert re.search(r"Pooled .* VS .*0\.667", (tmp_path / "run/report.html").read_text())
+
+
+def test_a_resume_notices_a_changed_prompt_prototype_or_resource(data_set, tmp_path):
+    task = shutil.copytree(data_set / "frontend/tea", tmp_path / "tea")
+    command = (
+        "eval",
+        L2,
+        "--tasks",
+        task,
+        "--policy",
+        "noop",
+        "--set",
+        "env.steps=1",
+        "--out",
+        tmp_path / "run",
+    )
+    assert web2code(*command).exit_code == 0
+    for file in (task / each for each in ("prompt.txt", "prototypes/home.jpg", "resources/note.txt")):
+        file.write_bytes((before := file.read_bytes()) + b" ")
+        refused = web2code(*command, "--episodes", 2)
+        assert refused.exit_code == 1 and "the files of tea have changed" in " ".join(refused.output.split())
+        file.write_bytes(before)
+    assert "Resuming: 1 of 2" in web2code(*command, "--episodes", 2).output

@@ -65,9 +65,13 @@ def test_programs_reach_no_server_but_one_that_is_allowed(neighbour):
 
 def test_any_address_means_any_public_one(monkeypatch):
     dialled = []
-    monkeypatch.setattr("socket.create_connection", lambda address, _: dialled.append(address))
+    monkeypatch.setattr("socket.create_connection", lambda address, *_: dialled.append(address))
+    monkeypatch.setenv("https_proxy", "")
     with pytest.raises(ConnectionRefusedError):
-        outward(True)("localhost", 443)
+        outward(Sandbox(network=True))("localhost", 443)
+    monkeypatch.setenv("https_proxy", "http://127.0.0.1:9")
+    with pytest.raises(ConnectionRefusedError):
+        outward(Sandbox(network=True))("localhost", 443)
     assert dialled == []
 
 
@@ -99,6 +103,13 @@ def test_pages_reach_their_own_site_alone(verifier, neighbour, readable):
             "over 64 MB",
         ),
         ("for n in $(seq 20); do sleep 60 & done; wait", {"processes": 8}, "over 8 processes"),
+        ("while :; do :; done", {"cpu_seconds": 0.5}, "over 0.5 s of CPU time"),
+        ("while :; do /bin/true; done", {"cpu_seconds": 0.5}, "over 0.5 s of CPU time"),
+        (
+            "while :; do :; done",
+            {"start_seconds": 0.3, "build_seconds": 0.3},
+            "0.3 s more in which it was busy",
+        ),
         ("yes", {"output_mb": 1}, "over 1 MB"),
         ("set -e; for n in a b c; do head -c 500000 /dev/zero > $n; done", {"disk_mb": 1}, "No space left"),
     ],
@@ -106,6 +117,39 @@ def test_pages_reach_their_own_site_alone(verifier, neighbour, readable):
 def test_a_site_that_passes_a_limit_is_an_outcome(script, rules, said):
     with deployed(Workspace({"start.sh": script.encode()}), Sandbox(**rules)) as site:
         assert site.proxy is None and said in site.log() and len(site.log()) < 6200
+        assert site.stopped() and site.log().endswith(site.stopped())
+
+
+def test_time_spent_building_is_not_counted():
+    build = b"until ((SECONDS > 3)); do :; done\n"
+    with deployed(Workspace({"start.sh": build + SERVE}), Sandbox(start_seconds=2)) as site:
+        assert site.proxy and not site.stopped()
+
+
+FAILING_AT_FIRST = """exec python3 -c '
+from http.server import *
+statuses = iter({})
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(next(statuses, {}))
+        self.end_headers()
+HTTPServer(("127.0.0.1", 3000), Handler).serve_forever()'"""
+
+
+def test_an_early_error_is_not_final_and_a_lasting_one_is_named():
+    passing, lasting = (FAILING_AT_FIRST.format([404, 500, 403], last).encode() for last in (200, 404))
+    with deployed(Workspace({"start.sh": passing}), Sandbox()) as site:
+        assert site.proxy
+    with deployed(Workspace({"start.sh": lasting}), Sandbox(start_seconds=1.5)) as site:
+        assert not site.proxy and site.stopped().endswith("/ answered with status 404.")
+
+
+def test_a_back_end_that_is_still_starting_is_waited_for():
+    back_end = (
+        b"(until ((SECONDS > 1)); do :; done; echo the back end is up; until ((SECONDS > 2)); do :; done) &\n"
+    )
+    with deployed(Workspace({"start.sh": back_end + SERVE}), Sandbox()) as site:
+        assert "the back end is up" in site.log()
 
 
 def test_a_page_that_eats_memory_or_hangs_is_an_outcome(verifier, monkeypatch):

@@ -4,6 +4,8 @@ import json
 import shutil
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from sites.small import WORKFLOWS
 
 from web2code_gym import TaskSetError
@@ -11,7 +13,7 @@ from web2code_gym.envs.sites.actions import whole_files
 from web2code_gym.pages.sites.folders import read_task, task_folders, write_task
 from web2code_gym.pages.sites.generated import generate_site
 from web2code_gym.pages.sites.graph import Node, cut
-from web2code_gym.pages.sites.workflows import Case, Resolution
+from web2code_gym.pages.sites.workflows import Case, Resolution, read_workflows
 from web2code_gym.verifier.step_parser import read_action, read_validation
 from web2code_gym.workspace import apply_patch
 
@@ -89,6 +91,81 @@ def test_a_wrong_workflow_is_named(folder, workflows, message):
     (folder / "workflow.json").write_text(workflows)
     with pytest.raises(TaskSetError, match=message):
         read_task(folder)
+
+
+@pytest.mark.parametrize(
+    ("meant", "slip"),
+    [
+        ("validations", "validation"),
+        ("validations", "Validations"),
+        ("actions", "action"),
+        ("content", "contents"),
+        ("prototype", "prototypes"),
+        ("fullpage", "full_page"),
+        ("depends_on", "dependsOn"),
+        ("width", "widht"),
+    ],
+)
+def test_a_misspelled_key_is_named(folder, meant, slip):
+    (folder / "workflow.json").write_text(json.dumps(WORKFLOWS).replace(f'"{meant}"', f'"{slip}"'))
+    with pytest.raises(TaskSetError, match=f"workflow.json is wrong at '0.*'{slip}' should be '{meant}'"):
+        read_task(folder)
+
+
+@given(st.data())
+def test_any_one_typo_in_a_key_of_a_case_is_named(data):
+    meant = data.draw(st.sampled_from(["objective", "actions", "validations"]))
+    at, letter = data.draw(st.integers(0, len(meant))), data.draw(st.text("aeinost_S", max_size=1))
+    slip = meant[:at] + letter + meant[at + data.draw(st.integers(0, 1)) :]
+    assume(slip != meant)
+    with pytest.raises(TaskSetError, match=f"should be '{meant}'"):
+        read_workflows(json.dumps([{"content": [{slip: ["Wait"]}]}]).encode(), "workflow.json")
+
+
+def test_checks_under_an_unknown_name_get_a_warning(folder):
+    (folder / "workflow.json").write_text(json.dumps(WORKFLOWS).replace('"validations"', '"assertions"'))
+    with pytest.warns(
+        UserWarning, match="'0.content.0' has no 'validations', and its 'assertions' is ignored"
+    ):
+        read_task(folder)
+
+
+@pytest.mark.parametrize(
+    ("meant", "slip"),
+    [
+        ("prompt.txt", "Prompt.TXT"),
+        ("prompt.txt", "prompt.md"),
+        ("prompt.txt", "prompt.txt.txt"),
+        ("resources", "Resources"),
+        ("resources", "resource"),
+        ("prototypes", "prototype"),
+        ("solution", "solutions"),
+        ("workflow.json", "workflows.json"),
+    ],
+)
+def test_a_misnamed_file_is_named_and_its_task_is_not_passed_over(folder, meant, slip):
+    shutil.copytree(folder, folder.with_name("sound"))
+    (folder / meant).rename(folder / slip)
+    for read in lambda: read_task(folder), lambda: task_folders(folder.parent, 2):
+        with pytest.raises(TaskSetError, match=f"tea, '{slip}' should be named '{meant}'"):
+            read()
+
+
+def test_a_misnamed_level_is_named(data_set, tmp_path):
+    shutil.copytree(data_set / "frontend", tmp_path / "Frontend")
+    with pytest.raises(TaskSetError, match="'Frontend' should be named 'frontend'"):
+        task_folders(tmp_path, 2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_extras_are_no_slips(folder):
+    clean, [workflow] = read_task(folder), WORKFLOWS
+    extras = {"id": 3, "description": "More", "tags": ["menu"], "context": "Tea"}
+    more = {"content": [workflow["content"][0] | extras], "prototype": {"home": {"id": 1, "url": "/"}}}
+    (folder / "workflow.json").write_text(json.dumps([workflow | extras | more]))
+    for name in "README.md", "translations.json", "prompt.txt.bak", "prompt_zh.txt", "prd.txt", "meta.json":
+        (folder / name).write_text("{}")
+    assert read_task(folder) == clean and task_folders(folder.parent, 2) == [folder]
 
 
 def test_a_task_is_written_as_it_is_read_and_over_nothing(folder, tmp_path):

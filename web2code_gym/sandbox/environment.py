@@ -33,8 +33,9 @@ class Environment(NamedTuple):
 
 def environment(config: Sandbox, home: str, *, with_store: bool) -> Environment:
     own, contents = f"{home}/{OWN}", installed() if with_store else None
-    variables = {"HOME": home, "LANG": "C.UTF-8", "PORT": str(PORT), "PYTHONUNBUFFERED": "1"}
-    path, files = [f"{each}/bin" for each in config.runtimes], {}
+    # No PORT: a back end that reads it would take the port from its own front end.
+    variables = {"HOME": home, "LANG": "C.UTF-8", "PYTHONUNBUFFERED": "1"}
+    path, files = [f"{each}/bin" for each in config.runtimes], dict[str, bytes]()
     if with_store:
         more, files = _online(config, own) if config.network else _offline()
         variables |= more | _for_tools(config) | {"WEB2CODE_HOME": own}
@@ -74,7 +75,11 @@ def _for_tools(config: Sandbox) -> dict[str, str]:
 
 
 def _for_store(contents: Contents) -> dict[str, str]:
-    headers = {"npm_config_nodedir": str(contents.node)} if (contents.node / "include").is_dir() else {}
+    headers = (
+        {"npm_package_config_node_gyp_nodedir": str(contents.node)}
+        if (contents.node / "include").is_dir()
+        else {}
+    )
     return headers | {
         "WEB2CODE_NODE": str(contents.node),
         "WEB2CODE_NPM": ":".join(map(str, contents.npm)),

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from web2code_gym.errors import LibraryError
 from web2code_gym.store.pip import python_version
 from web2code_gym.store.runtime import store
 from web2code_gym.workspace import content_hash
@@ -45,7 +46,7 @@ def installed() -> Contents | None:
 def location(manager: Manager, spec: str = "") -> Path:
     """Of our packages, or of one that the user has added."""
     name = _fingerprint(manager) + f"-{content_hash([spec.encode()])[:8]}" * bool(spec)
-    return store() / "sites" / f"{manager}-{name}"
+    return (store() / "sites" / f"{manager}-{name}").resolve()
 
 
 def list_of_added(manager: Manager) -> Path:
@@ -54,7 +55,16 @@ def list_of_added(manager: Manager) -> Path:
 
 def added(manager: Manager) -> list[str]:
     file = list_of_added(manager)
-    return list(dict.fromkeys(lines_of(file))) if file.exists() else []
+    if not file.exists():
+        return []
+    if re.search(rb"(?m)^# version (?!1\b)\d", file.read_bytes()):
+        raise LibraryError(f"{file} comes from a newer release. Upgrade web2code-gym to read it.")
+    return list(dict.fromkeys(lines_of(file)))
+
+
+def note_added(manager: Manager, spec: str) -> None:
+    if spec not in (specs := added(manager)):
+        list_of_added(manager).write_text("\n".join(["# version 1", *specs, spec, ""]), encoding="utf-8")
 
 
 def lines_of(file: Path) -> list[str]:

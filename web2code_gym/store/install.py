@@ -15,8 +15,8 @@ from web2code_gym.store.contents import (
     Manager,
     added,
     lines_of,
-    list_of_added,
     location,
+    note_added,
     pip_pins,
 )
 from web2code_gym.store.runtime import SETTING, find_node, playwrights_node, run_tool, write_node
@@ -38,9 +38,7 @@ def add(manager: Manager, spec: str) -> None:
     """It is listed, so that `install` makes it again for a later release's store."""
     _install(manager, "")
     _install(manager, spec)
-    if spec not in added(manager):
-        with list_of_added(manager).open("a", encoding="utf-8") as file:
-            file.write(f"\n{spec}\n")
+    note_added(manager, spec)
 
 
 def _install_all(manager: Manager) -> list[str]:

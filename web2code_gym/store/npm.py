@@ -78,7 +78,7 @@ def _lines(name: str, entry: dict[str, Any]) -> Iterator[str]:
 
 
 def pins_for_this_machine(lines: Iterable[str]) -> list[Pin]:
-    ours = [], [_PROCESSORS.get(platform.machine())]
+    ours = list[str](), [_PROCESSORS.get(platform.machine())]
     return [Pin(*words[:3]) for words in map(str.split, lines) if words[3:] in ours]
 
 

@@ -60,7 +60,7 @@ def installing(target: Path, what: str, setting: str) -> Iterator[Path]:
         with _drafted(target) as draft:
             yield draft
     except OSError as error:
-        if not (error.errno == errno.ENOTEMPTY and target.is_dir()):
+        if not (error.errno in (errno.ENOTEMPTY, errno.EEXIST) and target.is_dir()):
             raise LibraryError(
                 f"{what} can't be installed in {target.parent}: {error}. {setting} names another folder."
             ) from error

@@ -94,7 +94,8 @@ class Plan {
       if (local && fs.existsSync(path.resolve(folder, local[1], "package.json"))) {
         const target = path.resolve(folder, local[1]);
         this.link(folder, alias, target);
-        this.queue.push({ folder: target, entry: readJson(path.join(target, "package.json")) });
+        // As in npm, a folder outside the project has to install its own packages.
+        if (target.startsWith(`${this.root}/`)) this.addProject(target, this.listedBy(target));
       } else if (!this.visible(folder, alias)?.target) {
         this.addListed(folder, alias, ...unaliased(alias, String(spec)));
       }
@@ -145,8 +146,7 @@ class Plan {
 
   // As high as it can stand without hiding another version.
   place(folder, name, entry, present) {
-    const hoists = !present && folder.startsWith(this.root);
-    const place = path.join(hoists ? this.root : folder, "node_modules", name);
+    const place = path.join(present ? folder : this.root, "node_modules", name);
     if (place.split("node_modules").length > DEEPEST) return;
     this.placed.set(place, entry);
     this.queue.push({ folder: place, entry });

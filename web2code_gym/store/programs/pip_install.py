@@ -107,7 +107,7 @@ def install(words: list[str]) -> str | None:
             continue
         if not wanted.marker or wanted.marker.evaluate():
             requirements.append(wanted)
-    versions, chosen = _versions([str(_IN_USE.parent), *_IN_USE.read_text().splitlines()]), []
+    versions, chosen = _versions([str(_IN_USE.parent), *_IN_USE.read_text().splitlines()]), list[str]()
     for folder in os.environ["WEB2CODE_PIP"].split(":"):
         if _nearness(requirements, offered := versions | _versions([folder])) > _nearness(
             requirements, versions

@@ -51,4 +51,4 @@ app.post("/api/stories/:id/file", require("multer")({ dest: "uploads" }).single(
 const built = path.join(__dirname, "../client/dist");
 app.use("/uploads", express.static("uploads")).use("/resources", express.static("../resources")).use(express.static(built));
 app.get("*", (_, reply) => reply.sendFile(`${built}/index.html`));
-app.listen(process.env.PORT, "127.0.0.1");
+app.listen(process.env.PORT || 3000, "127.0.0.1");
