@@ -143,7 +143,7 @@ def test_three_sites_that_do_not_start_end_it_with_0(begun):
 def test_the_instruction_names_the_programs_the_packages_and_the_limits(make, data_set):
     told = make(L2, tasks=data_set, sandbox={"start_seconds": 45}).reset()[0]["instruction"]
     assert re.search(r"Node \d+ with npm.* Python 3\.\d+ .* 45 s .* no network", told)
-    assert {"vite@4|5|6|7", "better-sqlite3@12|13", "flask", "uvicorn"} <= set(told.split())
+    assert {"vite 4/5/6/7", "express 4/5", "flask", "uvicorn"} <= set(re.split("[,:] ", told))
 
 
 def test_gains_add_up_to_the_score_at_the_last_step(begun):

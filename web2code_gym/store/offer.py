@@ -15,10 +15,10 @@ def node_version() -> str:
 
 
 def npm_packages() -> list[str]:
-    """Such as `react@18|19`."""
+    """Such as `react 18/19`."""
     absent = left_out()
     ours = {name: each for name, each in _majors().items() if name not in absent}
-    shown = (f"{name}@{'|'.join(each)}" if len(set(each)) > 1 else name for name, each in ours.items())
+    shown = (f"{name} {'/'.join(each)}" if len(set(each)) > 1 else name for name, each in ours.items())
     return [*shown, *added("npm")]
 
 

@@ -1,6 +1,7 @@
 """Finds a Node with npm, or puts one together where the system's is missing or too old."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -48,7 +49,8 @@ def run_tool(failure: str, words: Sequence[str | Path], folder: Path | None = No
     except (OSError, subprocess.TimeoutExpired) as error:
         raise LibraryError(f"{failure}: {error}") from error
     if done.returncode:
-        raise LibraryError(f"{failure}: {done.stderr.strip()[-1000:]}")
+        without_stacks = re.sub(r"(?m)^.* at .*:\d+:\d+\)?\n", "", done.stderr)
+        raise LibraryError(f"{failure}: {without_stacks.strip()[-1000:]}")
     return done.stdout
 
 

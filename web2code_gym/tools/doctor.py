@@ -58,12 +58,13 @@ def fix() -> None:
         _run(_apt_install(_font_packages(missing)))
     if sys.platform == "linux" and not _has_sandbox_programs():
         _run(_apt_install(list(bubblewrap.PACKAGES)))
+    # Before Node: Playwright's needs libatomic, which comes with the compiler.
+    if sys.platform == "linux" and (programs := _missing_programs()):
+        _run(_apt_install(programs))
     if not store.intact():
         _install_libraries()
     if not _check_node().ok:
         _install_build_tools()
-    if sys.platform == "linux" and (programs := _missing_programs()):
-        _run(_apt_install(programs))
     if _node() and not contents.installed():
         _install_packages()
     if os.environ.get(SETTING) or _check_chromium().ok:
@@ -155,7 +156,9 @@ def _check_packages() -> Check:
         remedy = _spell(_apt_install(programs)) or "install them with your system's package manager"
         return Check("Packages", False, f"missing {', '.join(programs)}; {needs} them", remedy, needed=False)
     if left_out := offer.left_out():
-        remedy = f"install g++ and make, remove {found.node}, and run {remedy}"
+        remedy = (
+            f"see that Node's headers can be had (docs/packages.md), remove {found.node}, and run {remedy}"
+        )
         return Check("Packages", False, f"{', '.join(left_out)} could not be compiled", remedy, needed=False)
     others = "".join(f", {name}" for name in servers(Sandbox()))
     detail = f"sites have Node {offer.node_version()}, Python {python_version()}, sqlite3{others}"

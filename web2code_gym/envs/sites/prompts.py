@@ -58,8 +58,8 @@ def _programs(rules: Sandbox) -> str:
         f" It has {rules.start_seconds:g} s until / must answer, up to {rules.build_seconds:g} s more"
         f" while it is busy building, and {rules.memory_mb} MB of memory."
         f" These packages can be installed. {others}\n"
-        f"npm: {' '.join(offer.npm_packages())}, and the usual @types\n"
-        f"pip: {' '.join(offer.pip_packages())}"
+        f"npm: {', '.join(offer.npm_packages())}, and the usual @types\n"
+        f"pip: {', '.join(offer.pip_packages())}"
     )
 
 
