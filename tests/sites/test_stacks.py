@@ -1,13 +1,16 @@
 """Sites in the stacks that models write, deployed with the defaults and no network."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
 from running import web2code
 from sites.small import PAGES, record
 
+from web2code_gym.browser.devtools import Connection
 from web2code_gym.pages.sites.generated import generate_site
+from web2code_gym.sandbox import static
 from web2code_gym.workspace import Workspace
 from web2code_gym.workspace.folders import read_folder
 
@@ -142,13 +145,40 @@ def test_a_stack_deploys(verifier, name):
     assert evidence.cases[0].verdict == "pass", (evidence.cases[0].reason, evidence.log)
 
 
+SLICES = """<script>
+    const { port1, port2 } = new MessageChannel();
+    let end;
+    port1.onmessage = () => performance.now() < end ? port2.postMessage(0) : document.body.append("Drawn");
+    const render = (time) => (end = performance.now() + time, port2.postMessage(0));
+    async function save() {
+        await (await fetch("/slow")).text();
+        for (const until = performance.now() + 50; performance.now() < until; );
+        await (await fetch("/slow")).text();
+        render(900);
+    }</script><button onclick="render(400)">Show</button><button onclick="save()">Save</button>"""
+
+
 def test_a_page_that_renders_in_slices_as_react_does_is_waited_for(verifier):
-    page = """<button onclick="end = performance.now() + 400; port2.postMessage(0)">Go</button><script>
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = () =>
-            performance.now() < end ? port2.postMessage(0) : document.body.append("Drawn");
-        </script>"""
-    assert record(verifier, page, (['Click "Go"'], ['"Drawn" is visible'])).cases[0].verdict == "pass"
+    assert record(verifier, SLICES, (['Click "Show"'], ['"Drawn" is visible'])).cases[0].verdict == "pass"
+
+
+def test_what_a_reply_sets_off_is_waited_for_on_a_busy_machine(verifier, monkeypatch):
+    """The request ends after the page has said that no timer is due, and before that answer is read."""
+    serve, start, delays = static._Handler.do_GET, Connection.start, [0.15, 0.5]
+
+    def start_and_lag(connection, method, params=None, session=None):
+        number = start(connection, method, params, session)
+        if "__nextTimer()" in str(params):
+            time.sleep(0.35)
+        return number
+
+    monkeypatch.setattr(Connection, "start", start_and_lag)
+    monkeypatch.setattr(
+        static._Handler,
+        "do_GET",
+        lambda it: (time.sleep(delays.pop() if it.path == "/slow" else 0), serve(it)),
+    )
+    assert record(verifier, SLICES, (['Click "Save"'], ['"Drawn" is visible'])).cases[0].verdict == "pass"
 
 
 def test_a_folder_with_installed_packages_verifies(data_set, tmp_path, monkeypatch):
