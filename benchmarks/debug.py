@@ -24,7 +24,7 @@ from web2code_gym.envs.debug.config import DebugConfig
 from web2code_gym.envs.debug.core import DebugCore
 from web2code_gym.envs.debug.oracle import patch_between
 from web2code_gym.projects import packages
-from web2code_gym.projects.runtime import find_node
+from web2code_gym.store.runtime import find_node
 from web2code_gym.workspace import Workspace
 
 TARGET, TARGET_MB = 5.0, 1500

@@ -14,9 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from web2code_gym import LibraryError
-from web2code_gym.browser.libraries import find, install, knows, registry, store, without_integrity
+from web2code_gym.browser.libraries import find, install, knows, store, without_integrity
 from web2code_gym.browser.libraries.catalog import FONTS, Library, Pin
 from web2code_gym.browser.site import Resource
+from web2code_gym.store import registry
 from web2code_gym.workspace import DEFAULT_VIEWPORT
 
 NPM, CDNJS = "https://cdn.jsdelivr.net/npm", "https://cdnjs.cloudflare.com/ajax/libs"

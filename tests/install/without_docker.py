@@ -30,7 +30,7 @@ def instructions(target):
 
 def main(root, target, *shown):
     said = {"WORKDIR": "/", "USER": "root"}
-    mirror = "PIP_", "NPM_CONFIG_REGISTRY", "SSL_CERT_"
+    mirror = "PIP_", "NPM_CONFIG_REGISTRY", "SSL_CERT_", "NODE_EXTRA_CA_CERTS", "NODEJS_ORG_MIRROR"
     variables = {name: value for name, value in os.environ.items() if name.startswith(mirror)}
 
     def run(*command):

@@ -240,3 +240,8 @@ def test_a_site_is_blamed_for_crashes_only_where_a_blank_page_shows(verifier, mo
         monkeypatch.setattr(Window, "capture", crash)
         with pytest.raises(BrowserError, match="crashed"):
             record(verifier, PAGES, ([], ['"Prices" is visible']))
+
+
+@pytest.mark.parametrize(("path", "port"), [("app.py", "3000"), ("server/package.json", "its own")])
+def test_port_is_set_unless_a_back_end_could_take_it_from_a_front_end(path, port):
+    assert port in shell("printenv PORT || echo its own", Workspace({path: b"{}"})).splitlines()

@@ -7,7 +7,8 @@ import pytest
 
 from web2code_gym.browser import locate
 from web2code_gym.browser.libraries import store
-from web2code_gym.projects import packages, runtime
+from web2code_gym.projects import packages
+from web2code_gym.store import runtime
 from web2code_gym.tools import doctor
 
 
@@ -104,7 +105,7 @@ def test_chromium_comes_from_the_system_first(machine):
     machine.add("apt-get", f'[ "$2" = install ] && {machine.installing_chromium()}')
     machine.add("download")
     doctor.fix()
-    assert all(check.ok for check in doctor.run_checks() if check.name not in ("OCR", "Node"))
+    assert all(check.ok for check in doctor.run_checks() if check.name not in ("OCR", "Node", "Packages"))
     assert machine.ran("download") == []
 
     installs = machine.ran("apt-get")

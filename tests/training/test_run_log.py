@@ -81,7 +81,7 @@ def test_a_disk_that_fills_up_loses_no_finished_episode(finished, shop_tasks, tm
         (MICRO, {"reward": "math:fabs"}, 2),
         (MACRO, {}, 2),
         (MACRO, {"judge": {"model": "m", "base_url": "http://127.0.0.1:9/v1"}}, 1),
-        ("Vision2Web-L2-v0", {}, 2),
+        ("Vision2Web-L2-v0", {}, 3),
     ],
 )
 def test_the_revision_follows_what_scores_the_run(env_id, arguments, revision):

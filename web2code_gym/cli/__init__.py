@@ -10,6 +10,7 @@ from web2code_gym.cli.demo import demo
 from web2code_gym.cli.doctor import doctor
 from web2code_gym.cli.evaluation import evaluate, experiment, export, report, rescore
 from web2code_gym.cli.output import with_plain_errors
+from web2code_gym.cli.packages import packages
 from web2code_gym.cli.scoring import score
 from web2code_gym.cli.sites import calibrate, draft, generate, verify
 from web2code_gym.cli.training import openenv, tasks, train
@@ -25,7 +26,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Evaluate": [evaluate, score, report, rescore, experiment],
     "Train": [train, tasks, export, openenv],
     "Pages to repair or write": [build, audit],
-    "Sites to build": [verify, draft, generate, calibrate],
+    "Sites to build": [verify, draft, generate, calibrate, packages],
 }
 for _group, _commands in _COMMANDS.items():
     for _command in _commands:

@@ -86,6 +86,7 @@ def show(summary: "Summary", name: str = "") -> None:
         known = {key: value for key, value in summary.table.headline.items() if value is not None}
         figures += [
             *(f"{key.upper()} {value:.3f}" for key, value in known.items()),
+            *(f"pooled {key.upper()} {each.mean:.3f}" for key, each in summary.table.pooled.items()),
             f"{summary.table.undecided} undecided",
         ]
     console().print(f"{name}: " * bool(name) + ", ".join(figures))

@@ -99,5 +99,13 @@ class Metrics:
         """Tests, each with an `objective`, a `function`, a `verdict` and a `reason`."""
         return ()
 
+    def pooled(self, info: Info) -> Mapping[str, Sequence[float]]:
+        """By a figure's name, the values that an episode adds to one mean over the whole run."""
+        return {}
+
+    def stopped(self, info: Info) -> str:
+        """Why the policy's program was not running, if it was not."""
+        return ""
+
     def remark(self, info: Info) -> str:
         return ""

@@ -62,7 +62,8 @@ class Verifier:
             return beyond_the_menu(references[name].score(shot).score)
 
         visual = [(name, judged(name, shot) if shot else 0.0) for name, shot in evidence.shots]
-        return Scores(evidence.deployed, visual, [each for each in evidence.cases if each.case.validations])
+        cases = [each for each in evidence.cases if each.case.validations]
+        return Scores(evidence.deployed, visual, cases, evidence.stopped, task.unused_prototypes)
 
     def references(self, task: SiteTask) -> dict[str, "Reference"]:
         """Reads the prototypes that are new."""
@@ -123,6 +124,7 @@ class Verifier:
                     *(CaseResult(workflow.index, each, "blocked", obstacle) for each in unreached),
                 ]
                 evidence.shots += [(name, shots.get(name)) for name in workflow.prototype]
+            evidence.stopped = deployment.stopped()
             evidence.log, evidence.seconds = deployment.log(), time.perf_counter() - began
         return evidence
 

@@ -49,7 +49,7 @@ class Window:
         self.url, self._restless = "", False
         self._navigating, self._world, self._wanted = False, 0, ""
         self._loading: set[str] = set()
-        self._listening = False
+        self._listening = self._answered = False
         self._cdn = Cdn()
         self._session = ""
         # Chromium would otherwise go around the proxy for the machine's own addresses.
@@ -115,10 +115,12 @@ class Window:
             if self._navigating:
                 self._navigating = False
                 self.call("Page.stopLoading")
-            timer = 0.0
+            timer, self._answered = 0.0, False
             with suppress(CommandRefused):
                 soonest = self._evaluate("__nextTimer()")
                 timer = max(0.0, soonest / 1000) if isinstance(soonest, int | float) else PATIENCE
+            # A reply that has come meanwhile may have set off more than the page knew of.
+            timer = 0.0 if self._answered else timer
             spent, busy = time.monotonic() - began, bool(self._navigating or self._loading or self._wanted)
             if spent >= seconds or not (busy or spent + timer < _TIMER_SECONDS):
                 break
@@ -216,6 +218,7 @@ class Window:
             case "Network.requestWillBeSent" if event.get("type") in AWAITED and event["loaderId"]:
                 self._loading.add(event["requestId"])
             case "Network.loadingFinished" | "Network.loadingFailed":
+                self._answered |= event["requestId"] in self._loading
                 self._loading.discard(event["requestId"])
             case "Network.webSocketCreated" | "Network.eventSourceMessageReceived":
                 self._listening = True

@@ -63,7 +63,7 @@ def roll_out(
     wanted = range(total) if only is None else sorted(only)
     header = Header(config=config.stored(), tasks=env.dataset.digest)
     revision = env.core.revision(env.config)
-    with writing_run(out, header) as log, ExitStack() as stack:
+    with writing_run(out, header, env.dataset.task_digest) as log, ExitStack() as stack:
         missing = [number for number in wanted if number not in log.finished]
         if missing:
             log.check_revision(revision)
