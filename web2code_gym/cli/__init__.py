@@ -13,6 +13,7 @@ from web2code_gym.cli.output import with_plain_errors
 from web2code_gym.cli.scoring import score
 from web2code_gym.cli.sites import calibrate, draft, generate, verify
 from web2code_gym.cli.training import openenv, tasks, train
+from web2code_gym.cli.wording import coverage, translate
 
 app = typer.Typer(
     help="Environments that train front-end coding agents.",
@@ -25,7 +26,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Evaluate": [evaluate, score, report, rescore, experiment],
     "Train": [train, tasks, export, openenv],
     "Pages to repair or write": [build, audit],
-    "Sites to build": [verify, draft, generate, calibrate],
+    "Sites to build": [verify, draft, generate, coverage, translate, calibrate],
 }
 for _group, _commands in _COMMANDS.items():
     for _command in _commands:

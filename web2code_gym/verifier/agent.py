@@ -39,7 +39,8 @@ Action: done (the instruction has been carried out)
 Action: impossible (the site lacks what the instruction needs)"""
 _MOVE = re.compile(
     r"action\W{0,4}(?:(?P<aimed>click|hover|type|select|upload)\W{0,3}(?P<number>\d{1,4})(?P<texts>[^\n]*)"
-    rf"|(?P<plain>press|scroll)\W{{1,3}}(?P<what>up|down|{'|'.join(KEYS)})\b|(?P<bare>back|refresh|done|impossible)\b)",
+    rf"|(?P<plain>press|scroll)\W{{1,3}}(?P<what>up|down|{'|'.join(KEYS)})\b|(?P<bare>back|refresh|done"
+    rf"|impossible)\b)",
     re.I,
 )
 _CHOICES = {"A": "Yes", "B": "No"}

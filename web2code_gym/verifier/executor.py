@@ -20,7 +20,7 @@ def perform(user: User, step: Step) -> str:
     if step.target is None:
         return _without_a_control(user, step)
     target = step.target
-    if not (control := _patiently(user, lambda: user.find(target), bool)):
+    if not (control := patiently(user, lambda: user.find(target), bool)):
         where = f' beside "{target.row}"' if target.row else ""
         return f'No {target.role or "control"} "{target.name}" can be reached{where}.'
     match step.verb:
@@ -49,14 +49,14 @@ def choose(user: User, control: Control, value: str) -> bool:
     user.remember(value)
     user.click(control)
     # The same words often stand elsewhere on the page. The option is the one that has just appeared.
-    if option := _patiently(user, lambda: user.find(Query(value, fresh=True)), bool):
+    if option := patiently(user, lambda: user.find(Query(value, fresh=True)), bool):
         user.click(option)
     return bool(option)
 
 
 def first_failure(user: User, checks: Sequence[Check]) -> Check | None:
     """All have to hold at once."""
-    return _patiently(
+    return patiently(
         user, lambda: next((c for c in checks if _is_so(user, c) != c.holds), None), lambda c: not c
     )
 
@@ -107,7 +107,7 @@ def _is_so(user: User, check: Check) -> bool | None:
     return check.value in control.value if check.value else not control.value
 
 
-def _patiently(user: User, look: Callable[[], T], good: Callable[[T], bool]) -> T:
+def patiently(user: User, look: Callable[[], T], good: Callable[[T], bool]) -> T:
     """Looks again only while the page has a timer, a request or a socket that could still change it."""
     deadline = time.monotonic() + PATIENCE
     while not good(seen := look()) and (left := deadline - time.monotonic()) > 0:

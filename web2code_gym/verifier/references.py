@@ -13,6 +13,7 @@ from web2code_gym.browser import Pixels, Snapshot
 from web2code_gym.errors import ConfigError
 from web2code_gym.pages.sites.task import SiteTask
 from web2code_gym.rewards.visual.pictures import at_width
+from web2code_gym.verifier.grounding.prototypes import PictureLine, Prototypes
 from web2code_gym.workspace import content_hash
 
 if TYPE_CHECKING:
@@ -24,8 +25,9 @@ _WITHOUT_OCR = (
     "A prototype's words can't be read, so it is judged by its pixels alone, and a pasted prototype is paid"
     " in full. Don't train or compare scores like this."
 )
+_WITHOUT_WORDS = "A prototype's words can't be read, so the task's loose validations are undecided."
 _HALVED_AT = 1 / 3
-_BYTES_KEPT = 100_000_000
+_BYTES_KEPT, _TASKS_KEPT = 100_000_000, 64
 # JPEG moves the mean of a small square by less than this, and another word moves it by more.
 _SQUARE, _JPEG_NOISE = 4, 24
 
@@ -33,6 +35,7 @@ _SQUARE, _JPEG_NOISE = 4, 24
 class References:
     def __init__(self) -> None:
         self._kept: LRUCache[str, Reference] = LRUCache(_BYTES_KEPT, _size)
+        self._worded: LRUCache[str, Prototypes] = LRUCache(_TASKS_KEPT)
 
     def of(self, task: SiteTask, solved: Callable[[], Shots]) -> dict[str, "Reference"]:
         """A prototype that shows the task's solution takes its words from there. Any other needs OCR."""
@@ -45,6 +48,30 @@ class References:
                     task.prototype(name), width, solved().get(name) if task.solution else None
                 )
         return found
+
+    def words(self, task: SiteTask, solved: Callable[[], Shots]) -> Prototypes | None:
+        """Their lines of text, from the same sources. None, with a warning, if OCR is needed and missing."""
+        shots = {
+            name: (each.resolution.width, shot)
+            for each in task.workflows
+            for name, shot in each.prototype.items()
+        }
+        named = (part for name, picture in task.prototypes.items() for part in (name.encode(), picture))
+        key = content_hash([repr(shots).encode(), *named, *task.solution.values()])
+        if key not in self._worded:
+            solution = solved() if task.solution and shots else {}
+            try:
+                lines = {
+                    name: _lines(task.prototype(name), width, solution.get(name))
+                    for name, (width, _) in shots.items()
+                }
+            except ConfigError as error:
+                warnings.warn(f"{_WITHOUT_WORDS} {error}", stacklevel=1)
+                return None
+            self._worded[key] = Prototypes(
+                lines, {name for name, (_, shot) in shots.items() if not shot.fullpage}
+            )
+        return self._worded[key]
 
 
 def beyond_the_menu(score: float) -> float:
@@ -69,6 +96,18 @@ def _read(prototype: Pixels, width: int, solution: Snapshot | None) -> "Referenc
         # The first release ran such tasks without the extra, and programs may rely on that.
         warnings.warn(f"{_WITHOUT_OCR} {error}", stacklevel=1)
         return Reference(at_width(prototype, width), None)
+
+
+def _lines(prototype: Pixels, width: int, solution: Snapshot | None) -> list[PictureLine]:
+    from web2code_gym.rewards.visual.ocr import read_lines
+
+    if solution and _shows(prototype, solution.pixels):
+        found = [
+            (each.lines[0], each.text) for each in solution.paint().texts if each.lines[0][1] < len(prototype)
+        ]
+    else:
+        found = read_lines(np.ascontiguousarray(at_width(prototype, width)))
+    return [PictureLine(text.strip(), top, bottom - top) for (_, top, _, bottom), text in found]
 
 
 def _shows(prototype: Pixels, shot: Pixels) -> bool:

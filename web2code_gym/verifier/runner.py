@@ -16,9 +16,13 @@ from web2code_gym.sandbox import Deployment, Sandbox, deployed
 from web2code_gym.verifier.agent import Agent
 from web2code_gym.verifier.config import VerifierConfig
 from web2code_gym.verifier.executor import first_failure, perform
+from web2code_gym.verifier.grounding.prototypes import Prototype, Prototypes
+from web2code_gym.verifier.grounding.truth import Context, Truth
+from web2code_gym.verifier.loose_executor import LooseExecutor
+from web2code_gym.verifier.readings import Action, Reader, cases_of
 from web2code_gym.verifier.references import References, beyond_the_menu
 from web2code_gym.verifier.results import PASS, CaseResult, Evidence, Finding, Scores
-from web2code_gym.verifier.step_parser import read_action, read_validation
+from web2code_gym.verifier.route import Route
 from web2code_gym.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -47,7 +51,7 @@ class Verifier:
         return deployed(Workspace(files), self.sandbox)
 
     def verify(self, task: SiteTask, site: Workspace) -> Scores:
-        return self.score(task, self.record(site, task.workflows))
+        return self.score(task, self.record(site, task))
 
     def score(self, task: SiteTask, evidence: Evidence, config: VerifierConfig | None = None) -> Scores:
         # Imported here so that the other environments are spared SciPy's memory.
@@ -69,9 +73,34 @@ class Verifier:
         return self._references.of(task, lambda: dict(self._solved(task).shots))
 
     def record(
-        self, site: Workspace, workflows: Sequence[Workflow], config: VerifierConfig | None = None
+        self,
+        site: Workspace,
+        tests: SiteTask | Sequence[Workflow],
+        config: VerifierConfig | None = None,
+        *,
+        shots: bool = True,
     ) -> Evidence:
-        return self.visitor.retried(lambda: self._record(site, workflows, config or self.config))
+        """Workflows without their task have no prototypes and no translations."""
+        workflows = tests.workflows if isinstance(tests, SiteTask) else tests
+        route = self.route(tests) if isinstance(tests, SiteTask) else Route(tests, Reader(), Prototypes({}))
+        return self.visitor.retried(
+            lambda: self._record(site, workflows, route, config or self.config, shots)
+        )
+
+    def route(self, task: SiteTask) -> Route:
+        """Reads the task's translations and, if it has loose validations, the words of its prototypes."""
+        reader = Reader.of(task)
+        if not any(map(reader.claims, cases_of(task.workflows))):
+            return Route((), reader, Prototypes({}))
+        words = self.prototype_words(task)
+        return Route(
+            task.workflows,
+            reader if words else Reader(reader.translations, loosely=False),
+            words or Prototypes({}),
+        )
+
+    def prototype_words(self, task: SiteTask) -> Prototypes | None:
+        return self._references.words(task, lambda: dict(self._solved(task).shots))
 
     def with_prototypes(self, task: SiteTask) -> SiteTask:
         """Takes them from its reference solution."""
@@ -101,9 +130,17 @@ class Verifier:
             for each in task.workflows
             if each.prototype
         ]
-        return self.record(task.resources.with_files(task.solution), shortened, VerifierConfig())
+        site, route = task.resources.with_files(task.solution), Route((), Reader.of(task), Prototypes({}))
+        return self.visitor.retried(lambda: self._record(site, shortened, route, VerifierConfig()))
 
-    def _record(self, site: Workspace, workflows: Sequence[Workflow], config: VerifierConfig) -> Evidence:
+    def _record(
+        self,
+        site: Workspace,
+        workflows: Sequence[Workflow],
+        route: Route,
+        config: VerifierConfig,
+        pictured: bool = True,
+    ) -> Evidence:
         with self.deployed(site) as deployment:
             evidence, began, hangs = Evidence(bool(deployment.proxy)), time.perf_counter(), 0
             obstacle = "The site did not deploy."
@@ -114,7 +151,9 @@ class Verifier:
                     viewport = Viewport(**workflow.resolution.model_dump())
                     try:
                         with self.visitor.visit(deployment.proxy, viewport) as user:
-                            CaseRunner(workflow.index, user, config, results).play_all(workflow, shots)
+                            CaseRunner(workflow.index, user, config, results, route).play_all(
+                                workflow, shots if pictured else None
+                            )
                     except PageError as error:
                         obstacle, hangs = str(error), hangs + 1
                 unreached = workflow.content[len(results) :]
@@ -130,53 +169,96 @@ class Verifier:
 class CaseRunner:
     """Plays the cases of one workflow: by rule where that decides, and else by the agent."""
 
-    def __init__(self, workflow: int, user: User, config: VerifierConfig, results: list[CaseResult]) -> None:
+    def __init__(
+        self,
+        workflow: int,
+        user: User,
+        config: VerifierConfig,
+        results: list[CaseResult],
+        route: Route | None = None,
+    ) -> None:
         """Each case's result is added to `results`."""
         self._workflow, self._user, self._results = workflow, user, results
         self._rules_act, self._rules_check = config.agent_for != "all", config.agent_for == "rest"
         self._agent = config.agent and Agent(config.agent, config.agent_steps, user, results)
         self._asked = self._adrift = False
+        self._route = route or Route((), Reader(), Prototypes({}))
+        self._reader, self._loose = self._route.reader, LooseExecutor(user)
 
-    def play_all(self, workflow: Workflow, shots: dict[str, Snapshot]) -> None:
+    def play_all(self, workflow: Workflow, shots: dict[str, Snapshot] | None) -> None:
         """Each screenshot is added to `shots` under its prototype's name."""
-        count = len(workflow.content)
+        count, expected = len(workflow.content), self._route.expected(workflow)
         for played in range(count + 1):
             for name, shot in workflow.prototype.items():
-                if min(shot.idx, count) == played:
+                if shots is not None and min(shot.idx, count) == played:
                     shots[name] = self._user.window.snapshot(whole=shot.fullpage)
             if played < count:
-                self.play(workflow.content[played])
+                self.play(workflow.content[played], expected[played + 1])
 
-    def play(self, case: Case) -> None:
+    def play(self, case: Case, expected: Prototype | None = None) -> None:
+        """`expected` is the prototype that the page should match after the case's actions."""
         self._user.window.alerts.clear()
         self._asked = False
-        verdict, reason = found if (found := self._act(case)) != PASS else self._validate(case)
+        verdict, reason = found if (found := self._act(case)) != PASS else self._validate(case, expected)
         if verdict == "fail" and self._adrift:
             verdict, reason = "undecided", f"An earlier action could not be carried out by rule. {reason}"
         picture = b"" if verdict == "pass" else as_prototype(self._user.window.screenshot(whole=False))
         self._results.append(CaseResult(self._workflow, case, verdict, reason, self._asked, picture))
 
     def _act(self, case: Case) -> Finding:
-        for index, action in enumerate(case.actions):
-            if self._rules_act and (step := read_action(action)):
-                if not (missing := perform(self._user, step)):
-                    continue
-                if step.literal:
-                    return Finding("fail", missing)
-            if not self._agent:
-                self._adrift = True
-                return Finding("undecided", f"Rules can't carry out: {action}")
-            self._asked = True
-            if (found := self._agent.act(case, index)) != PASS:
+        self._loose.forget()
+        compares = self._rules_check and bool(self._reader.claims(case))
+        for index, sentence in enumerate(case.actions):
+            if compares:
+                self._loose.remember()
+            actions = self._reader.action(sentence) if self._rules_act else None
+            found = Finding("undecided") if actions is None else PASS
+            for action in actions or ():
+                if (found := self._carry_out(action, sentence)) != PASS:
+                    break
+            if found.verdict == "undecided":
+                if not self._agent:
+                    self._adrift = True
+                    return Finding("undecided", f"Rules can't carry out: {sentence}")
+                self._asked, found = True, self._agent.act(case, index)
+            if found != PASS:
                 return found
         return PASS
 
-    def _validate(self, case: Case) -> Finding:
-        read = {each: self._rules_check and read_validation(each) for each in case.validations}
-        sentences = {check: sentence for sentence, checks in read.items() for check in checks or ()}
-        if failed := first_failure(self._user, list(sentences)):
-            return Finding("fail", f"Not so: {sentences[failed]}")
-        for sentence in (each for each, checks in read.items() if not checks):
+    def _carry_out(self, action: Action, sentence: str) -> Finding:
+        """A step that only describes its control is the second reading, for when its moves find nothing."""
+        step, moves = action
+        outcomes = (self._loose.move(each, Context(self._route.prototypes)) for each in moves or ())
+        done = next((each for each in outcomes if each != Truth.YES), Truth.of(moves is not None or None))
+        if step and done != Truth.YES and len(moves or ()) < 2:
+            self._loose.clicked = step.target.name if step.target else ""
+            if not (missing := perform(self._user, step)):
+                return PASS
+            if step.literal:
+                return Finding("fail", missing)
+        if done == Truth.NO:
+            return Finding("fail", f"Nothing can be reached for: {sentence}")
+        return PASS if done == Truth.YES else Finding("undecided")
+
+    def _validate(self, case: Case, expected: Prototype | None) -> Finding:
+        read = {
+            each: found
+            for each in case.validations
+            if self._rules_check and (found := self._reader.validation(each))
+        }
+        checks = {check: sentence for sentence, found in read.items() for check in found.checks}
+        if failed := first_failure(self._user, list(checks)):
+            return Finding("fail", f"Not so: {checks[failed]}")
+        claims = [(sentence, claim) for sentence, found in read.items() for claim in found.claims]
+        context = Context(self._route.prototypes, expected, self._route.home, self._route.last_label(case))
+        named = any(each.holds and each.claim == "text" for each in checks)
+        truths = self._loose.decide([claim for _, claim in claims], context, named) if claims else []
+        open_ = {each for each in case.validations if each not in read}
+        for (sentence, _), truth in zip(claims, truths, strict=True):
+            if truth == Truth.NO:
+                return Finding("fail", f"Not so: {sentence}")
+            open_ |= {sentence} if truth != Truth.YES else set()
+        for sentence in (each for each in case.validations if each in open_):
             if not self._agent:
                 return Finding("undecided", f"Rules can't check: {sentence}")
             self._asked = True

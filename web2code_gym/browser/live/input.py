@@ -42,6 +42,7 @@ class Screen(Protocol):
 class Input:
     def __init__(self, window: Screen) -> None:
         self.window = window
+        self.pointer: Control | None = None
 
     def hover(self, control: Control) -> None:
         self._mouse("mouseMoved", control)
@@ -76,6 +77,7 @@ class Input:
                 self._mouse(kind, control, button="left", clickCount=count)
 
     def _mouse(self, kind: str, control: Control, **more: object) -> None:
+        self.pointer = control
         self.window.call("Input.dispatchMouseEvent", type=kind, x=control.x, y=control.y, **more)
 
     def _key(self, key: str, number: int, **more: object) -> None:

@@ -135,16 +135,20 @@ function frame(index) {
   return { clip, length, veils: !paintedThrough(element) && !(element instanceof SVGElement) };
 }
 
-function veil(index) {
-  const { range, element } = sightings[index];
-  const [sheet, tree] = [new CSSStyleSheet(), element.getRootNode()];
+// Hides the text in these ranges, and returns what undoes that.
+function veiled(ranges, elements) {
+  const [sheet, trees] = [new CSSStyleSheet(), new Set(elements.map((each) => each.getRootNode()))];
   sheet.replaceSync("::highlight(veil) { color: transparent; -webkit-text-fill-color: transparent }");
-  tree.adoptedStyleSheets = [...tree.adoptedStyleSheets, sheet];
-  CSS.highlights.set("veil", new Highlight(range));
-  undo.push(() => {
+  for (const tree of trees) tree.adoptedStyleSheets = [...tree.adoptedStyleSheets, sheet];
+  CSS.highlights.set("veil", new Highlight(...ranges));
+  return () => {
     CSS.highlights.delete("veil");
-    tree.adoptedStyleSheets = tree.adoptedStyleSheets.filter((each) => each !== sheet);
-  });
+    for (const tree of trees) tree.adoptedStyleSheets = tree.adoptedStyleSheets.filter((each) => each !== sheet);
+  };
+}
+
+function veil(index) {
+  undo.push(veiled([sightings[index].range], [sightings[index].element]));
 }
 
 function restore() {

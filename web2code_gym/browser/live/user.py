@@ -1,7 +1,8 @@
 """What a person can do to a page, and what they can see on it."""
 
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +10,11 @@ import numpy as np
 
 from web2code_gym.browser.devtools import CommandRefused
 from web2code_gym.browser.live.input import Control, Input
+from web2code_gym.browser.live.survey import is_legible
 from web2code_gym.browser.live.window import ORIGIN, Window
 from web2code_gym.browser.snapshot import Box
 
 _MOST_SIGHTINGS = 12
-# Legible text changes pixels by this much, and at least this many for each pixel of its length.
-_CONTRAST, _INK = 32, 0.6
 
 
 class Query(NamedTuple):
@@ -41,7 +41,8 @@ class User(Input):
 
     def __init__(self, window: Window, folder: Path) -> None:
         """Files to upload are put in `folder`."""
-        self.window, self._folder = window, folder
+        super().__init__(window)
+        self._folder = folder
 
     def open(self, path: str) -> None:
         self.window.go("Page.navigate", url=f"{ORIGIN}/{path.lstrip('/')}")
@@ -81,6 +82,22 @@ class User(Input):
     def marks(self) -> list[Mark]:
         """The controls in view."""
         return [Mark(each["role"], each["name"], Box(*each["box"])) for each in self.window.ask("mark") or []]
+
+    def surveyed(self, index: int) -> Control | None:
+        """A node of the last survey, if a click can reach it."""
+        found = self.window.ask("reachSurveyed", index)
+        return Control(**found) if found else None
+
+    @contextmanager
+    def hands_off(self) -> Iterator[None]:
+        """Meanwhile nothing has the focus or lies under the pointer."""
+        pointer = self.pointer
+        self.window.ask("blur")
+        self.hover(Control(self.window.viewport.width - 1, self.window.viewport.height - 1))
+        yield
+        self.window.ask("refocus")
+        if pointer:
+            self.hover(pointer)
 
     def marked(self, index: int) -> Control | None:
         found = self.window.ask("locateMark", index)
@@ -138,11 +155,10 @@ class User(Input):
         if not frame or min(frame["clip"]["width"], frame["clip"]["height"]) < 1:
             return False
         clip = frame["clip"] | {"scale": 1}
-        shown = self.window.capture(clip=clip).astype(np.int16)
+        shown = self.window.capture(clip=clip)
         if frame["veils"]:
             self.window.ask("veil", index)
             ground = self.window.capture(clip=clip)
         else:
             ground = np.median(shown, axis=(0, 1))
-        ink = np.count_nonzero(np.abs(shown - ground).max(axis=2) > _CONTRAST)
-        return bool(ink >= _INK * frame["length"])
+        return is_legible(shown, ground, frame["length"])

@@ -31,7 +31,7 @@ def _script(*path: str) -> str:
 
 
 _SETTLE, _TIMERS = _script("settle.js"), _script("live", "timers.js")
-_SIGHT = _script("live", "reading.js") + _script("live", "controls.js")
+_SIGHT = "".join(_script("live", f"{name}.js") for name in ("reading", "controls", "survey"))
 
 
 class Viewport(NamedTuple):
@@ -94,7 +94,7 @@ class Window:
         self.rest(_LOAD_SECONDS)
 
     def ask(self, function: str, *arguments: object) -> Any:
-        """Calls a function of reading.js or controls.js. None if the document went away meanwhile."""
+        """Calls a function of the scripts in this folder. None if the document went away meanwhile."""
         try:
             return self._evaluate(
                 f"({function})(...{orjson.dumps(arguments).decode()})", contextId=self._world

@@ -1,0 +1,1 @@
+"""Holds loose claims against what a page renders, and against the task's prototypes."""
