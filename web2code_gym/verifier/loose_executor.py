@@ -15,6 +15,7 @@ from web2code_gym.verifier.grammar.words import content_words, has_phrase, has_w
 from web2code_gym.verifier.grounding.claims import Judge, is_told_by_change
 from web2code_gym.verifier.grounding.controls import Finder
 from web2code_gym.verifier.grounding.page import Span, TooIntricate
+from web2code_gym.verifier.grounding.prototypes import is_home
 from web2code_gym.verifier.grounding.scene import Scene
 from web2code_gym.verifier.grounding.topics import describing
 from web2code_gym.verifier.grounding.truth import Context, Truth
@@ -62,6 +63,9 @@ class LooseExecutor:
         control = patiently(user, lambda: self._reach(target, context), bool) or self._behind_a_menu(
             target, context
         )
+        if not control and verb == "visit" and is_home(" ".join(target.words)) and not target.places:
+            # The sentence does not say how, and a site need not have a link to its first page.
+            return Truth.of(not perform(user, Step("open", None, "/")))
         if not control:
             return Truth.UNKNOWN if Finder(self._scene(), context).could_be_missed(target) else Truth.NO
         if verb == "hover":

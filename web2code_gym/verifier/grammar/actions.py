@@ -133,6 +133,7 @@ class _Action:
                 rf"|,? and) [a-z -]+ {NAME})+)",
                 self._pairs,
             ),
+            (r"(?:go|navigate|return|head) back to the (?:\S+ )?home page", self._home),
             (
                 r"(?:go|navigate|return|move|step) back(?:wards?)?(?: (?:to|one|in|using|with"
                 r"|via)\b.*)?(?<!link)(?<!logo)(?<!menu)",
@@ -314,6 +315,10 @@ class _Action:
 
     def _clicks(self, found: re.Match[str]) -> list[Move]:
         return [Move("click", each) for each in self._targets(found["target"])] * (2 if found["twice"] else 1)
+
+    def _home(self, found: re.Match[str]) -> list[Move]:
+        """It may be several pages back."""
+        return [Move("visit", Thing("page", (Term("home"),)))]
 
     def _history(self, found: re.Match[str]) -> list[Move]:
         words = self._said.spelt(found[0]).lower()

@@ -157,7 +157,8 @@ GENERIC = words_of(
 GENERIC_STEMS = frozenset(map(stem, GENERIC))
 # A sentence with one of these makes a claim that no check covers, so it is left unread.
 BEYOND_RULES = re.compile(
-    r"\b(?:than|unless|if|whether|either|neither|nor|except|until|whenever|identical|consistent\w*|aligned"
+    r"\b(?:than|nothing|none|fails? to|hardly|barely|may|might|unless|if|whether|either|neither|nor|except"
+    r"|until|whenever|identical|consistent\w*|aligned"
     r"|animat\w+|transition(?:ing|s? effect)|font|italic\w*|underlined|uppercase|overlap\w*|rotat\w+"
     r"|fad(?:e|es|ed|ing)"
     r"|zoom\w*|enlarg\w+|(?:is|are|becomes?|gets?) (?:larger|smaller|wider|narrower|bigger|darker|lighter)"

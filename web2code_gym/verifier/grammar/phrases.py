@@ -187,7 +187,9 @@ def terms_of(thing: Thing) -> tuple[Term, ...]:
     plain = [word for each in thing.terms if each.form == "plain" for word in each.text.split()]
     quoted = any(each.form == "quoted" for each in thing.terms)
     plain += [
-        each for each in thing.noun.split() if each not in plain and not quoted and thing.kind != "page"
+        each
+        for each in thing.noun.split()
+        if each not in plain and not quoted and (thing.kind != "page" or each == "user")
     ]
     inner = (
         term for each in (*thing.parts, *(place for _, place in thing.places)) for term in terms_of(each)

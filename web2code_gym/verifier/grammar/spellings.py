@@ -25,7 +25,8 @@ SPELLINGS = {
     r"\bnot found\b": "not-found",
     r"\b(does|do|is|are|has)n['’]t\b": r"\1 not",
     r"\b(?:cannot|can['’]t) be\b": "is not",
-    r"\bno longer\b": "not",
+    r"\b(?:no longer|never)\b": "not",
+    r"\blacks\b": "does not show",
     r"\b(?:should|must|will|can) (not )?(?:now |still )?be\b": r"is \1",
     r"\b(?:has|have) (not )?been\b": r"is \1",
     r"\b(?:has|have) (?=(?:loaded|opened|closed|changed|disappeared|scrolled|navigated|returned)\b)": "is ",
@@ -46,7 +47,8 @@ SPELLINGS = {
     r"\bending (?:in|with)\b": "with",
     r"\b(?:that|which) says(?= [^a-z])": "reading",
     r"\bfurther reading": "resources",
-    r"\b(?:web)?site['’]s (name|title|logo)|\b(?:website|company|store|shop|blog) (name|title)(?= (?:in"
+    r"\b(?:website|site|shop|store|company|blog)['’]s (name|title|logo)|\b(?:website|company|store|shop"
+    r"|blog) (name|title)(?= (?:in"
     r"|at) the (?:nav|top|header))": r"site \1\2",
     r"\b(?:per|on each) page\b": "",
     r",? (?:returning|taking|bringing|leaving) the user (?:back )?(?:to|on)\b": "; the page returns to",

@@ -62,3 +62,7 @@ class Thing:
     def everything(self) -> list["Thing"]:
         inner = *self.parts, *self.others, *(place for _, place in self.places)
         return [self, *(each for thing in inner for each in thing.everything())]
+
+
+Claim = Thing
+"""That the page shows this thing or, if it is `absent`, that it does not."""

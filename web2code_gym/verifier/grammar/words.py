@@ -38,7 +38,7 @@ _SYNONYMS = """
     hours opening open times | intro introduction overview | quantity qty | info information
     add plus increase increment | minus decrease decrement | organization organisation company
     favorite favourite heart wishlist | envelope messages mail inbox | theme dark moon sun | resume cv
-    404 error
+    404 error | search filter | ellipsis dot dots kebab
     error invalid required wrong incorrect failed must please | success thank thanks sent submitted saved
 """
 _ENDING = re.compile(
