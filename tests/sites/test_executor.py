@@ -83,12 +83,12 @@ def test_forms_keys_history_and_late_answers(verifier):
 
 
 def test_what_rules_cannot_read_is_undecided_and_never_a_pass(verifier):
-    vague = "The page displays a list of teas"
+    vague = "The teas are aligned"
     cases = [
         ([], [vague, shows("Leaf")]),
         ([], [vague, shows("Coffee")]),
         (["Click the Basket link"], [vague]),
-        (["Click the second link"], [shows("Leaf")]),
+        (["Drag the first link to the second"], [shows("Leaf")]),
         ([], [shows("Sencha")]),
     ]
     assert verdicts(verifier, PAGES, *cases) == ["undecided", "fail", "fail", "undecided", "undecided"]
@@ -98,11 +98,11 @@ def test_the_agent_takes_over_with_the_history_and_recovers_from_a_bad_answer(ve
     agent = VerifierConfig(
         agent=server.playing("Action: click 9", "Action: click 1", "Action: done", "Perhaps", "B")
     )
-    cases = ([], [shows("Leaf")]), (["Click the second link"], [shows("Sencha")]), ([], ["It has a chart"])
+    cases = ([], [shows("Leaf")]), (["Get to the costs"], [shows("Sencha")]), ([], ["It is bold"])
     found = record(verifier, PAGES, *cases, config=agent).cases
     assert [(each.verdict, each.by_agent) for each in found] == [
         ("pass", False),
         ("pass", True),
         ("fail", True),
     ]
-    assert "Earlier test, pass: 1 (Click the second link)" in str(server.requests[-1]) and found[2].screenshot
+    assert "Earlier test, pass: 1 (Get to the costs)" in str(server.requests[-1]) and found[2].screenshot

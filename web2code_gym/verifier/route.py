@@ -95,9 +95,9 @@ class Route:
                     )
                     yield _Leg("home" if home else "click" if verb in ("visit", "open") else verb, label)
                 if step and moves is None:
-                    verb = (
+                    kind = (
                         "home"
                         if (step.verb, step.value) == ("open", "/")
                         else step.verb.replace("open", "click")
                     )
-                    yield _Leg(verb, step.target.name if step.target else "")
+                    yield _Leg(kind, step.target.name if step.target else "")

@@ -1,5 +1,6 @@
 // Lists what a page lays out, and shows it a screen at a time. It uses reading.js and controls.js.
 const MOST_NODES = 12000;
+const LONGEST_LABEL = 60;
 const DRAWN = "img, svg, canvas, video, iframe, embed, object, progress, meter";
 const UNCLIPPED = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 const HINTS = ["aria-label", "title", "alt", "name", "type", "id", "class", "data-icon", "href"];
@@ -58,7 +59,7 @@ function stateOf(element) {
 function controlOf(page, element, role) {
   const nearby = LABELLED.includes(role) && !element.labels?.length && page.spans.has(element) && nearbyName(page, element, role);
   return {
-    labels: [...namesOf(page, element, role), nearby].filter(Boolean).map((each) => each.slice(0, 200)),
+    labels: [...namesOf(page, element, role), nearby?.length <= LONGEST_LABEL && nearby].filter(Boolean).map((each) => each.slice(0, 200)),
     value: `${element.selectedOptions?.[0]?.label ?? element.value ?? ""}`.slice(0, 200),
     options: [...(element.options ?? [])].slice(0, 300).map((each) => each.label.slice(0, 200)),
   };
@@ -110,7 +111,7 @@ function survey() {
       marks: [style.boxShadow, style.textDecorationLine, ...extras.map(barOf)].filter((each) => each && each !== "none").join(),
       opacity: +style.opacity,
       states: stateOf(element),
-      leaf: inView && (!!picture || (blank && !!role) || (blank && !!(fill || gradient) && !element.childElementCount)),
+      leaf: inView && (!!picture || (blank && !!role)),
       late: at.late,
       ...(role ? controlOf(page, element, role) : {}),
     });
@@ -154,6 +155,8 @@ function survey() {
         holdsAny = true;
       }
     }
+    // A plain shape, such as a bar of a chart.
+    if (!holdsAny && inView && blank && (fill || gradient) && !element.matches("html, body")) holdsAny = nodes[index].leaf = true;
     if (!holdsAny && element !== root) nodes.length = surveyed.length = index;
     return holdsAny;
   };

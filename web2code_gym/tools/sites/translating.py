@@ -122,7 +122,9 @@ def _request(kind: Kind, sentence: str, place: _Place) -> str:
 
 def _read_rules(kind: Kind, answer: str) -> tuple[str, ...]:
     """No rules, if the model says that the sentence has no translation."""
-    lines = (re.sub(r"^(?:[-*]|\d+[.)]) ", "", each.strip()).strip("`") for each in answer.splitlines())
+    lines = (
+        re.sub(r"^(?:[-*]|\d+[.)]|Answer:) ", "", each.strip()).strip("`") for each in answer.splitlines()
+    )
     rules = tuple(dict.fromkeys(filter(None, lines)))
     if [each.upper().rstrip(".") for each in rules] == ["NONE"]:
         return ()
@@ -142,7 +144,9 @@ def _fault(kind: Kind, rules: tuple[str, ...], place: _Place, prototypes: Protot
         return "The model says that the rules can't say it."
     if kind == "actions":
         labels = [step.target.name for each in rules if (step := read_action(each)) and step.target]
-        unknown = [each for each in labels if not any(one.words.has(each) for one in prototypes.all.values())]
+        unknown = [
+            each for each in labels if not any(one.words.says(each) for one in prototypes.all.values())
+        ]
         if solved or (labels and not unknown):
             return ""
         return f'No prototype shows "{unknown[0]}".' if unknown else "Prototypes can't confirm it."
@@ -156,13 +160,13 @@ def _fault(kind: Kind, rules: tuple[str, ...], place: _Place, prototypes: Protot
     for check in checks:
         if check.claim not in ("text", "control") or check.target.row:
             return "Prototypes can confirm only that a text is there or absent."
-        if place.after.words.has(check.target.name) != check.holds:
+        if place.after.words.says(check.target.name) != check.holds:
             verb = "lacks" if check.holds else "shows"
             return f'The prototype {place.after.name} {verb} "{check.target.name}".'
     before = place.before if place.case.actions else None
     return (
         _SAYS_NOTHING
-        if before and all(before.words.has(each.target.name) == each.holds for each in checks)
+        if before and all(before.words.says(each.target.name) == each.holds for each in checks)
         else ""
     )
 

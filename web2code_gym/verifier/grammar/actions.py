@@ -46,6 +46,9 @@ _PURPOSE = re.compile(
     r"|changing|selecting)\b"
     r"|(?:while )?leaving\b|if (?:it is |not |needed|necessary|present|visible)|again$|once more$|once$).*"
 )
+_ANOTHER_STEP = re.compile(
+    r"\bthen\b| and (?!(?:see|view|show|reveal|read|display) )[a-z-]+ (?:the|an?|it|them)\b"
+)
 _LEAD_IN = re.compile(
     r"^(?:(?:first|then|next|now|finally),? )?(?:(?P<place>(?:in|on|from|within|under|inside|at) [^,]+), )?"
 )
@@ -102,6 +105,12 @@ class _Action:
             )
         elif means := re.fullmatch(r".+? by (click|select|press|choos|tapp|hover)ing (.+)", text):
             text = f"{means[1].replace('choos', 'choose').replace('tapp', 'tap')} {means[2]}"
+        # These forms skip words, among which no further step may hide.
+        skipped = (
+            text if re.match("wait|observe|look|review|examine|inspect|read|stay|remain|note", text) else ""
+        )
+        if _ANOTHER_STEP.search(skipped + "".join(_PURPOSE.findall(text))):
+            raise Unread
         text = _PURPOSE.sub("", text)
         for pattern, build in self._forms():
             if found := re.fullmatch(pattern, text):
@@ -189,7 +198,7 @@ class _Action:
                 r"|shown)| appears?)?",
                 aimed("reveal"),
             ),
-            (r"(?:locate|find) (?P<target>.+)", aimed("reveal")),
+            (rf"(?:locate|find) (?P<target>(?:the |an? |{NAME}).*)", aimed("reveal")),
             (r"double[- ]click (?:on )?(?P<target>.+)", aimed("double-click")),
             (
                 r"(?:click|tap) (?:anywhere |somewhere )?(?:outside|on the backdrop|the backdrop)\b.*",

@@ -2,7 +2,7 @@
 
 import re
 
-from web2code_gym.verifier.grammar.words import stem, words_of
+from web2code_gym.verifier.grammar.words import words_of
 
 # A kind of thing on a page, and its nouns in the singular. Of several that end a phrase, the longest counts.
 _NOUNS = {
@@ -154,7 +154,8 @@ GENERIC = words_of(
     dropdown modal background foreground static dynamic decorative accompanying plus corner line lines
     ready"""
 )
-GENERIC_STEMS = frozenset(map(stem, GENERIC))
+# By the word and not by its stem: "ordered" and "supporting" say nothing, but "orders" and "support" do.
+GENERIC |= {f"{each}s" for each in GENERIC}
 # A sentence with one of these makes a claim that no check covers, so it is left unread.
 BEYOND_RULES = re.compile(
     r"\b(?:than|nothing|none|fails? to|hardly|barely|may|might|unless|if|whether|either|neither|nor|except"

@@ -36,9 +36,10 @@ class Sentence:
 
     def __init__(self, text: str) -> None:
         self._names: list[Term] = []
-        text = re.sub(r"[\ue000-\ue7ff]|(?<!\w)[@#](?=[a-z])", "", text)
+        text = re.sub(NAME, "", text)
         text = re.sub(r"`([^`]+)`", r'"\1"', text)
         text = QUOTED.sub(lambda found: self._aside("".join(filter(None, found.groups())), "quoted"), text)
+        text = re.sub(r"(?<!\w)[@#](?=[a-z])", "", text)
         text = " ".join(text.split()).rstrip(".! ")
         text = re.sub(r"(?:^|(?<=[a-z]{2}\. ))[A-Z][a-z-]*\b(?: [A-Z])?", _opening, text)
         text = _PROPER.sub(

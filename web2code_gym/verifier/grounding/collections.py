@@ -203,14 +203,14 @@ def _is_aligned(page: Page, rows: list[list[Node]]) -> bool:
     plain = sum(
         cell.box.height <= 110 and len(page.lines(Span.of(cell))) <= 2 for cell in cells
     ) >= 0.8 * len(cells)
-    headed = all(len(page.lines(Span.of(cell))) <= 1 for cell in rows[0])
-    return (
-        len(aligned) >= (3 if len(edges) < 3 else 2)
-        and len(worded) > 1
-        and plain
-        and fields < len(aligned)
-        and (headed or len(edges) > 2)
-    )
+    if len(aligned) < 2 or len(worded) < 2 or not plain or fields >= len(aligned):
+        return False
+    # Two columns may be any labels with their values, unless a first row of its own names them.
+    looks = [
+        [(one.bold, one.size, page.ground(cell.index)) for cell in row for one in page.lines(Span.of(cell))]
+        for row in rows[:2]
+    ]
+    return len(edges) > 2 or (len(aligned) > 2 and len(looks[0]) == 2 and looks[0] != looks[1])
 
 
 def _header_above(page: Page, node: Node, first: list[Node]) -> list[Span]:

@@ -6,7 +6,7 @@ from itertools import islice
 from urllib.parse import urlsplit
 
 from web2code_gym.verifier.grammar import Thing
-from web2code_gym.verifier.grammar.lexicon import GENERIC_STEMS
+from web2code_gym.verifier.grammar.lexicon import GENERIC
 from web2code_gym.verifier.grammar.words import content_words, has_phrase, share_in, stem, stems, words_of
 from web2code_gym.verifier.grounding.looks import is_marked
 from web2code_gym.verifier.grounding.page import Span
@@ -124,7 +124,7 @@ class Identity:
             doubtful = not (scene.titles and address.path.strip("/"))
             return Truth.of(at_home or share_in(["home"], titles) > 0 or (None if doubtful else False))
         said, about = content_words(name), ["about"] * name.lower().startswith("about")
-        words = about + [each for each in said if stem(each) not in GENERIC_STEMS]
+        words = about + [each for each in said if each not in GENERIC]
         words = words or [each for each in said if each in _PAGE_NAMES]
         telling = [each for each in words if stem(each) not in ONE_OF_MANY | _HUBS]
         # Of "the colour utilities page", the word that was on the link tells it from its neighbours.

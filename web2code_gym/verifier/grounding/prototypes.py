@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from web2code_gym.verifier.grammar.words import content_words, has_word, squashed, stem, stems
+from web2code_gym.verifier.grammar.words import content_words, has_phrase, has_word, squashed, stem, stems
 
 _SHINGLE, _MOSTLY = 7, 0.6
 _SHORTEST_LINE, _WEIGHTIEST_LINE = 3, 40
@@ -41,6 +41,10 @@ class Words:
             return letters in self._letters
         pieces = _shingles(letters)
         return sum(each in self._shingles for each in pieces) >= _MOSTLY * len(pieces)
+
+    def says(self, text: str) -> bool:
+        """Like `has`, but a short text has to stand as whole words."""
+        return has_phrase(self.text, text) or (len(squashed(text)) >= 2 * _SHINGLE and self.has(text))
 
     def share_of(self, lines: Sequence[PictureLine]) -> float:
         return _weight([each for each in lines if self.has(each.text)]) / max(1, _weight(lines))

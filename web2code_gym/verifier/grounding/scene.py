@@ -180,15 +180,24 @@ class Scene:
 
     def has_body(self, scope: Span, least: int = _LEAST_BODY) -> bool:
         """Something stands under its heading. A field or a picture counts as a line of text."""
-        lines, crumbs = self.body(scope), self.find("breadcrumb", scope)
+        lines, asides = self.body(scope), self.find("breadcrumb", scope) + self._asides(scope)
         title = max(lines, key=lambda each: each.size, default=None)
         rest = (each for each in lines if each is not title or len(each.text) > _LONGEST_TITLE)
-        letters = sum(len(each.text) for each in rest if not any(one.holds(each.span) for one in crumbs))
-        others = [each for each in self.page.leaves(scope) if self.is_content(Span.of(each), scope)]
+        letters = sum(len(each.text) for each in rest if not any(one.holds(each.span) for one in asides))
+        inside = (each for each in self.page.leaves(scope) if self.is_content(Span.of(each), scope))
+        others = [each for each in inside if not any(one.holds(Span.of(each)) for one in asides)]
         pictures = sum(
             each.picture not in ("", "glyph", "background") and min(each.box[2:]) >= 60 for each in others
         )
         return letters + 40 * (pictures + sum(each.role in FIELD_ROLES for each in others)) >= least
+
+    def _asides(self, scope: Span) -> list[Span]:
+        """Sidebars with links, which an empty page may keep."""
+        links = {
+            each: sum(one.role == "link" for one in self.page.controls(each))
+            for each in self.landmarks.sidebars
+        }
+        return [each for each, count in links.items() if count > 2 and not each.holds(scope)]
 
     @property
     def same_address(self) -> bool:

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from web2code_gym.verifier.grammar import Term, Thing
-from web2code_gym.verifier.grammar.lexicon import GENERIC_STEMS, LANDMARKS
-from web2code_gym.verifier.grammar.words import content_words, has_phrase, share_in, stem, words_of
+from web2code_gym.verifier.grammar.lexicon import GENERIC, LANDMARKS
+from web2code_gym.verifier.grammar.words import content_words, has_phrase, share_in, words_of
 from web2code_gym.verifier.grounding.identity import HALF, MOST, Identity
 from web2code_gym.verifier.grounding.page import Line, Span
 from web2code_gym.verifier.grounding.scene import Scene
@@ -20,7 +20,7 @@ _LONGEST_TITLE = 120
 def describing(terms: Sequence[Term], labels: bool = False) -> list[str]:
     """The words that tell a thing from others of its kind."""
     words = dict.fromkeys(word for each in terms if each.form == "plain" for word in content_words(each.text))
-    return [each for each in words if stem(each) not in GENERIC_STEMS or (labels and each in _LABEL_WORDS)]
+    return [each for each in words if each not in GENERIC or (labels and each in _LABEL_WORDS)]
 
 
 class Topics:
