@@ -14,6 +14,7 @@ from web2code_gym.cli.packages import packages
 from web2code_gym.cli.scoring import score
 from web2code_gym.cli.sites import calibrate, draft, generate, verify
 from web2code_gym.cli.training import openenv, tasks, train
+from web2code_gym.cli.wording import coverage, translate
 
 app = typer.Typer(
     help="Environments that train front-end coding agents.",
@@ -26,7 +27,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Evaluate": [evaluate, score, report, rescore, experiment],
     "Train": [train, tasks, export, openenv],
     "Pages to repair or write": [build, audit],
-    "Sites to build": [verify, draft, generate, calibrate, packages],
+    "Sites to build": [verify, draft, generate, coverage, translate, calibrate, packages],
 }
 for _group, _commands in _COMMANDS.items():
     for _command in _commands:

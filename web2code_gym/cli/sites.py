@@ -67,7 +67,7 @@ def verify(
     """Score any site against a Vision2Web task."""
     wanted = read_task(task)
     with open_verifier(sets, tasks=task, agent=endpoint(model, base_url)) as verifier:
-        evidence = verifier.record(wanted.resources.with_files(read_site(site)), wanted.workflows)
+        evidence = verifier.record(wanted.resources.with_files(read_site(site)), wanted)
         scores = verifier.score(wanted, evidence)
     if pictures:
         views = {f"view-{name}.jpg": as_prototype(shot.pixels) for name, shot in evidence.shots if shot}

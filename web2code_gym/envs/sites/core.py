@@ -66,8 +66,8 @@ class SiteCore(EnvCore[SiteState]):
 
     @classmethod
     def revision(cls, config: SiteConfig) -> int:
-        """The first compared pixels alone, and cut a model's bands elsewhere. The second had no packages."""
-        return 3
+        """The first compared pixels alone, read no loose wording, and had no packages."""
+        return 2
 
     def close(self) -> None:
         self.verifier.close()
@@ -83,6 +83,7 @@ class SiteCore(EnvCore[SiteState]):
         if not self.config.judge:
             # Before the policy is asked, so that no step waits for OCR or learns that there is none.
             self.verifier.references(task)
+        self.verifier.route(task)
         first = task.workflows[0].resolution
         return SiteState(task_index=index, seed=seed, viewport=Viewport(first.width, first.height))
 
@@ -141,9 +142,7 @@ class SiteCore(EnvCore[SiteState]):
         task = self.task(state)
         gave_up = state.failed_tries == DEPLOYMENT_TRIES
         with watch.phase("verify"):
-            evidence = self.verifier.record(
-                Workspace({}) if gave_up else self.files(state), task.workflows, config
-            )
+            evidence = self.verifier.record(Workspace({}) if gave_up else self.files(state), task, config)
             evidence.stopped = state.stopped if gave_up else evidence.stopped
             scores = self.verifier.score(task, evidence, config)
         info, earned = acted.info | scores.as_json(), scores.score

@@ -8,6 +8,7 @@ from typing import Literal
 from web2code_gym.errors import PatchError, TaskSetError
 from web2code_gym.pages.sites.slips import find_slip
 from web2code_gym.pages.sites.task import RESOURCES, Level, SiteTask
+from web2code_gym.pages.sites.translations import TRANSLATIONS
 from web2code_gym.pages.sites.workflows import Spelled, read_workflows, write_workflows
 from web2code_gym.workspace import Workspace, content_hash
 from web2code_gym.workspace.folders import atomic_folder, is_clutter, read_folder
@@ -19,8 +20,7 @@ _ABOUT, _PROTOTYPES, _SOLUTION = "task.json", "prototypes/", "solution/"
 _PICTURES = ".jpg", ".jpeg", ".png", ".webp"
 # `prompt.md` is a slip too, unlike `resources.zip`.
 _ANY_SUFFIX = WORKFLOW, *_REQUIREMENTS.values()
-_TRANSLATIONS = "translations.json"
-_PARTS = WORKFLOW, _ABOUT, _TRANSLATIONS, *(each.rstrip("/") for each in (_PROTOTYPES, _SOLUTION, RESOURCES))
+_PARTS = WORKFLOW, _ABOUT, TRANSLATIONS, *(each.rstrip("/") for each in (_PROTOTYPES, _SOLUTION, RESOURCES))
 
 
 class _About(Spelled, frozen=True):
@@ -83,8 +83,14 @@ def _stem(name: str) -> str:
 
 def digest_of(folders: list[Path]) -> str:
     return content_hash(
-        part for each in folders for part in (each.name.encode(), (each / WORKFLOW).read_bytes())
+        part
+        for each in folders
+        for part in (each.name.encode(), (each / WORKFLOW).read_bytes() + _translations(each))
     )
+
+
+def _translations(folder: Path) -> bytes:
+    return (folder / TRANSLATIONS).read_bytes() if (folder / TRANSLATIONS).exists() else b""
 
 
 def level_of(folder: Path) -> Level:
@@ -126,7 +132,9 @@ def read_task(folder: Path) -> SiteTask:
             f"{folder / WORKFLOW} has no validation and no prototype, so nothing can be scored."
         )
     return SiteTask(
-        folder.name, level, about.category, requirements, Workspace(resources), pictures, workflows, solution
+        *(folder.name, level, about.category, requirements, Workspace(resources), pictures, workflows),
+        solution,
+        translations=_translations(folder),
     )
 
 
@@ -138,6 +146,7 @@ def write_task(task: SiteTask, out: Path) -> None:
         **({_REQUIREMENTS[task.level]: task.requirements.encode()} if task.level > 1 else {}),
         **{f"{_PROTOTYPES}{name}.jpg": picture for name, picture in task.prototypes.items()},
         **{_SOLUTION + path: data for path, data in task.solution.items()},
+        **({TRANSLATIONS: task.translations} if task.translations else {}),
         **task.resources,
     }
     with atomic_folder(out) as draft:

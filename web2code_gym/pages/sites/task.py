@@ -31,6 +31,8 @@ class SiteTask:
     workflows: tuple[Workflow, ...]
     solution: Mapping[str, bytes]
     """A reference solution, without the resources. The official tasks have none."""
+    translations: bytes = b""
+    """The content of `translations.json`."""
 
     @property
     def unused_prototypes(self) -> tuple[str, ...]:
