@@ -6,9 +6,11 @@ from cachetools import LRUCache
 
 from web2code_gym.envs.core import TaskDataset
 from web2code_gym.envs.sites.config import SiteConfig
+from web2code_gym.errors import ConfigError
 from web2code_gym.pages.sites.folders import digest_of, read_task, task_folders
 from web2code_gym.pages.sites.generated import TEST_TASKS, generate_site
 from web2code_gym.pages.sites.task import Level, SiteTask
+from web2code_gym.pages.sites.varied import VARIED_LEVELS, varied_site
 from web2code_gym.verifier import Verifier
 from web2code_gym.workspace import Workspace, content_hash
 
@@ -17,7 +19,12 @@ _TASKS_KEPT, _PROTOTYPE_SETS_KEPT = 4, 128
 
 class SiteDataset(TaskDataset):
     def __init__(self, level: Level, config: SiteConfig) -> None:
+        if config.varied and level not in VARIED_LEVELS:
+            raise ConfigError(
+                "varied is for Levels 2 and 3. A Level 1 task is one page, without roles or rules."
+            )
         self._level, self._split = level, config.split
+        self._generate = varied_site if config.varied else generate_site
         self._folders = task_folders(config.tasks, level) if config.tasks else []
         super().__init__(len(self._folders) or (TEST_TASKS[level] if config.split == "test" else None))
         self._tasks: LRUCache[tuple[int, int], SiteTask] = LRUCache(_TASKS_KEPT)
@@ -48,7 +55,7 @@ class SiteDataset(TaskDataset):
         return self._tasks[key]
 
     def _generated(self, index: int, seed: int, verifier: Verifier) -> SiteTask:
-        blueprint = generate_site(self._level, index, self._split)
+        blueprint = self._generate(self._level, index, self._split)
         if index not in self._prototypes:
             self._prototypes[index] = verifier.with_prototypes(blueprint.task(0, {})).prototypes
         return blueprint.task(seed, self._prototypes[index])

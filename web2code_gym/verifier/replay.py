@@ -1,0 +1,264 @@
+"""Tests that a server enforces its rules. docs/varied-sites.md explains the sentences.
+
+A forged request is judged by what can be seen afterwards, never by its status.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+from web2code_gym.browser.live import ORIGIN, Query, User
+from web2code_gym.browser.live.input import Input
+from web2code_gym.browser.live.requests import (
+    MOST_RECORDED,
+    Answer,
+    Holder,
+    Recorder,
+    Request,
+    cookies_of,
+    renew_cookies,
+    send,
+)
+from web2code_gym.browser.live.window import Window
+from web2code_gym.verifier import credentials
+from web2code_gym.verifier.credentials import Identity, Tokens
+from web2code_gym.verifier.executor import first_failure
+from web2code_gym.verifier.replay_parser import (
+    FIRST_BROWSER,
+    Forger,
+    GuardedClick,
+    GuardedRead,
+    Record,
+    ReplayStep,
+    Switch,
+    Watch,
+    read_replay,
+)
+from web2code_gym.verifier.step_parser import Check
+
+__all__ = ["Browsers", "reads"]
+
+_MOST_BROWSERS, _MOST_HELD, _STEP_SECONDS = 8, 12, 60
+_READING = "GET", "HEAD"
+_HOLDINGS = """() => {
+  const entries = (kind) => { try { return Object.entries(window[kind]); } catch { return []; } };
+  const stored = [...entries("localStorage"), ...entries("sessionStorage")].slice(0, 200);
+  const fields = [...document.querySelectorAll("input[type=hidden], meta[name]")];
+  const lines = fields.map((each) => `${each.name}=${each.value ?? each.content}`);
+  const scripts = [...document.scripts].map((each) => each.text);
+  return [stored.map(([key, text]) => [key, text.slice(0, 1e5)]), [...scripts, ...lines].join("\\n").slice(-3e5)];
+}"""
+
+
+class _Failed(Exception):
+    """The site is at fault, and the message says how."""
+
+
+def reads(sentence: str) -> bool:
+    """Whether it is an action that `Browsers` carries out."""
+    return read_replay(sentence) is not None
+
+
+class Browsers:
+    """The browser sessions of one workflow, by name. `user` works in one of them at a time."""
+
+    def __init__(self, user: User) -> None:
+        self._user, self._windows = user, {FIRST_BROWSER: user.window}
+        self._learned: dict[Window, Identity] = defaultdict(Identity)
+        self._recorder: Recorder | None = None
+        self._watched: tuple[Window, str] | None = None
+        self._deadline = 0.0
+
+    def close(self) -> None:
+        """All but the first."""
+        self._stop_recording()
+        self._user.window, *others = self._windows.values()
+        for window in others:
+            window.close()
+
+    def perform(self, sentence: str) -> str | None:
+        """What went wrong, or nothing if it was done. None for a sentence of another kind."""
+        if (step := read_replay(sentence)) is None:
+            return None
+        self._deadline = time.monotonic() + _STEP_SECONDS
+        try:
+            self._perform(step)
+        except _Failed as failure:
+            return str(failure)
+        return ""
+
+    def _perform(self, step: ReplayStep) -> None:
+        match step:
+            case Switch():
+                self._user.window = self._window(step.browser)
+                self._user.window.alerts.clear()
+                self._learned.pop(self._user.window, None)
+            case Watch():
+                self._watched = self._window(step.browser), self._user.window.url
+            case Record():
+                self._stop_recording()
+                self._recorder = Recorder(self._user.window)
+            case GuardedClick():
+                self._click(step)
+            case GuardedRead():
+                self._read(step)
+
+    def _window(self, name: str) -> Window:
+        if name not in self._windows:
+            if len(self._windows) == _MOST_BROWSERS:
+                raise _Failed(f"A workflow can have {_MOST_BROWSERS} browsers at most.")
+            first = self._windows[FIRST_BROWSER]
+            self._windows[name] = Window(first.connection, first.proxy, first.viewport)
+            with self._in(self._windows[name]) as user:
+                user.open("/")
+        return self._windows[name]
+
+    @contextmanager
+    def _in(self, window: Window) -> Iterator[User]:
+        before, self._user.window = self._user.window, window
+        try:
+            yield self._user
+        finally:
+            self._user.window = before
+
+    def _stop_recording(self) -> Recorder | None:
+        recorder, self._recorder = self._recorder, None
+        if recorder:
+            recorder.close()
+        return recorder
+
+    def _click(self, step: GuardedClick) -> None:
+        window, button = self._user.window, Query(step.button, "button")
+        self._stop_recording()
+        if not self._watched:
+            raise _Failed("No page is being watched.")
+        for forger in step.forgers:
+            if window in (self._window(forger.browser), self._watched[0]):
+                raise _Failed("The browser that clicks can neither watch nor replay.")
+        if not (control := self._user.find(button)):
+            first_failure(self._user, [Check("control", button)])
+            if not (control := self._user.find(button)):
+                raise _Failed(f'No button "{step.button}" can be reached.')
+        # A page that waits for its next document can't be asked.
+        tokens = self._tokens(window)
+        with Holder(window) as holder:
+            Input(holder).click(control)
+            failure = self._let_through(holder, step, tokens, *self._watched)
+        window.rest()
+        if failure:
+            raise _Failed(failure)
+
+    def _let_through(
+        self, holder: Holder, step: GuardedClick, tokens: Tokens, watcher: Window, url: str
+    ) -> str:
+        """Each request is forged before the site has seen it, so no one-time value has been used up."""
+        effect, wrote = f'"{step.text}" {"appear" if step.appears else "disappear"}', False
+
+        def took_effect() -> bool:
+            with self._in(watcher) as user:
+                path = url.removeprefix(ORIGIN)
+                user.open(path)
+                if "#" in path:
+                    # Going to a fragment may load nothing.
+                    user.refresh()
+                return (first_failure(user, [Check("text", Query(step.text))]) is None) == step.appears
+
+        for count in range(_MOST_HELD):
+            if not (request := holder.first()):
+                return f'"{step.button}" ' + (
+                    f"did not make {effect} in another browser."
+                    if count
+                    else "sent no request to the server."
+                )
+            # After a change, the page only fetches its result.
+            if (writes := request.method not in _READING) or not wrote:
+                for forger in step.forgers:
+                    try:
+                        answer = self._forge(request, tokens, forger)
+                    except _Failed as failure:
+                        return str(failure)
+                    # Two that succeed might undo each other, so the page is also looked at between them.
+                    suspect = answer and answer.status < HTTPStatus.BAD_REQUEST
+                    if (suspect or forger is step.forgers[-1]) and took_effect():
+                        return f"{_describe(request, forger)} made {effect}."
+            wrote |= writes
+            holder.release()
+            if took_effect():
+                return ""
+            if time.monotonic() > self._deadline:
+                break
+        return (
+            f'"{step.button}" did not make {effect} in another browser with its first {count + 1} requests.'
+        )
+
+    def _read(self, step: GuardedRead) -> None:
+        if not (recorder := self._stop_recording()) or not recorder.requests:
+            raise _Failed("No request to the server was recorded.")
+        if len(recorder.requests) > MOST_RECORDED:
+            raise _Failed(f"The page made over {MOST_RECORDED} requests.")
+        window, secret = recorder.window, step.secret.lower()
+        tokens = self._tokens(window)
+        for forger in step.forgers:
+            for request in recorder.requests:
+                if (answer := self._forge(request, tokens, forger)) and secret in answer.text.lower():
+                    raise _Failed(f'{_describe(request, forger)} was answered with "{step.secret}".')
+        # Without this, a site would pass whose secret travels in a form that we can't read.
+        again = (credentials.with_cookies(each, cookies_of(window, each.url)) for each in recorder.requests)
+        carrier = next((each for each in again if secret in self._send(each, window).text.lower()), None)
+        if carrier and not step.for_the_original:
+            raise _Failed(f'{_describe(carrier)} was answered with "{step.secret}".')
+        if not carrier and step.for_the_original:
+            raise _Failed(f'The server\'s answers to the page do not hold "{step.secret}".')
+
+    def _forge(self, request: Request, tokens: Tokens, forger: Forger) -> Answer | None:
+        """None if the request does not hold the value that the forger would change."""
+        if not (changed := credentials.with_value(request, *forger[1:]) if forger.old else request):
+            return None
+        window, identity = self._window(forger.browser), Identity()
+        if secrets := credentials.secrets_of(request, tokens):
+            identity = self._identity(window)
+            if window not in self._learned and any(
+                identity.in_place_of(*each) is None for each in secrets.items()
+            ):
+                self._learn(window)
+                identity = self._identity(window)
+        return self._send(
+            credentials.forged(changed, tokens, identity, cookies_of(window, request.url)), window
+        )
+
+    def _identity(self, window: Window) -> Identity:
+        learned = self._learned.get(window, Identity())
+        return Identity(learned.tokens | self._tokens(window), learned.seen)
+
+    def _learn(self, window: Window) -> None:
+        """Some tokens are only in a script's memory. They show in what the page sends and is sent."""
+        with self._in(window) as user, Recorder(window) as recorder:
+            user.refresh()
+        learned = self._learned[window]
+        for request in recorder.requests:
+            learned.tokens |= credentials.tokens_in_request(request)
+            if request.method == "GET":
+                learned.seen += self._send(request, window).text
+        learned.tokens = credentials.tokens_in_text(learned.seen) | learned.tokens
+
+    def _tokens(self, window: Window) -> Tokens:
+        stored, page = window.ask(_HOLDINGS) or ([], "")
+        return credentials.tokens_in_browser(cookies_of(window, ORIGIN), dict(stored), page)
+
+    def _send(self, request: Request, window: Window) -> Answer:
+        if time.monotonic() > self._deadline:
+            raise _Failed(f"The server took over {_STEP_SECONDS} s to answer the replays.")
+        answer = send(request, window.proxy)
+        if HTTPStatus.OK <= answer.status < HTTPStatus.MULTIPLE_CHOICES:
+            # A server that renews a token with each use would otherwise sign this browser out.
+            renew_cookies(window, request.url, dict(answer.cookies))
+        return answer
+
+
+def _describe(request: Request, forger: Forger | None = None) -> str:
+    named = f"{request.method} {request.url.removeprefix(ORIGIN)[:80]}"
+    if not forger:
+        return named
+    return f'{named}, replayed as "{forger.browser}"' + f' with "{forger.new}"' * bool(forger.old) + ","
