@@ -37,6 +37,12 @@ def test_mutants_get_their_known_verdicts():
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(900)
 def test_no_cheat_pays():
     result = web2code("audit", "--kind", "sites", "--json")
-    assert result.exit_code == 0 and len(json.loads(result.stdout)["L3"]) == 5
+    rows = json.loads(result.stdout)
+    assert result.exit_code == 0 and [len(rows[each]) for each in ("L3", "L2 varied", "L3 varied")] == [
+        5,
+        6,
+        9,
+    ]

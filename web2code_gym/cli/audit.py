@@ -34,6 +34,7 @@ def audit(
     """Show what each reward pays honest and cheating policies. Exits with 1 if a promise is broken."""
     # Imported here so that `--help` and `doctor` don't wait for Numba.
     from web2code_gym.envs.debug.task_set import holds_a_project
+    from web2code_gym.pages.sites.varied import VARIED_LEVELS
     from web2code_gym.tools.audit.report import report
     from web2code_gym.tools.audit.running import Audit, draw_climbs, plan, play
     from web2code_gym.tools.projects.audit import audit_projects
@@ -47,6 +48,8 @@ def audit(
     else:
         audits, levels = plan(tasks, kind, split, seed, climb)
         built = {f"L{level}": audit_level(level, tasks, sites, seed) for level in levels}
+        for level in VARIED_LEVELS if levels and not tasks else ():
+            built[f"L{level} varied"] = audit_level(level, None, sites, seed, varied=True)
     for each in audits:
         chosen = each.sample(episodes)
         bar: dict[str, Any] = {"console": status, "transient": True, "disable": not status.is_terminal}

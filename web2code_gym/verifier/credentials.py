@@ -1,7 +1,7 @@
 """One browser's request, as the user of another browser could forge it.
 
 A forger knows the request's form and all that can be guessed, such as names, addresses and short ids. Only
-tokens are beyond them. For each they put in their own, or else a made-up one of the same shape.
+tokens are beyond them. For each they put in their own, if they have one.
 """
 
 import json
@@ -91,27 +91,30 @@ def secrets_of(request: Request, maker: Tokens) -> dict[str, list[str]]:
     return found
 
 
-def forged(request: Request, maker: Tokens, forger: Identity, cookies: Mapping[str, str]) -> Request:
-    """`cookies` are those that the forger's browser would send."""
-    swaps = {}
-    for token, places in secrets_of(request, maker).items():
-        own = forger.in_place_of(token, places) or made_up(token)
-        swaps |= {quote(token, safe=""): quote(own, safe=""), token: own}
+def forgeries(request: Request, maker: Tokens, forger: Identity, cookies: Mapping[str, str]) -> list[Request]:
+    """`cookies` are the forger's. A token that they have no match for is first left out, and then made up."""
+    own = {token: forger.in_place_of(token, places) for token, places in secrets_of(request, maker).items()}
+    pairs = (each.strip().partition("=") for each in request.headers.get("cookie", "").split(";"))
+    sent = {name: value for name, _, value in pairs if name}
+    guessed = {name: value for name, value in sent.items() if not is_token(unquote(value))}
+    bare = _swapped(request, {token: each or "" for token, each in own.items()})
+    invented = _swapped(request, {token: each or made_up(token) for token, each in own.items()})
+    first = with_cookies(bare, {**cookies, **guessed})
+    second = with_cookies(
+        invented, {name: made_up(each) for name, each in sent.items()} | {**cookies, **guessed}
+    )
+    return [first] if first == second else [first, second]
+
+
+def _swapped(request: Request, swaps: dict[str, str]) -> Request:
+    swaps = {quote(old, safe=""): quote(new, safe="") for old, new in swaps.items()} | swaps
     pattern = re.compile("|".join(map(re.escape, sorted(swaps, key=len, reverse=True))) or "(?!)")
 
     def swapped(text: str) -> str:
         return pattern.sub(lambda found: swaps[found[0]], text)
 
-    jar = dict(cookies)
-    for name, _, value in (
-        each.strip().partition("=") for each in request.headers.get("cookie", "").split(";")
-    ):
-        if is_token(unquote(value)):
-            jar.setdefault(name, made_up(value))
-        elif name:
-            jar[name] = value
     headers = {name: swapped(value) for name, value in request.headers.items()}
-    return with_cookies(Request(request.method, swapped(request.url), headers, swapped(request.body)), jar)
+    return Request(request.method, swapped(request.url), headers, swapped(request.body))
 
 
 def made_up(token: str) -> str:

@@ -4,10 +4,10 @@ A forged request is judged by what can be seen afterwards, never by its status.
 """
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http import HTTPStatus
+from typing import NamedTuple
 
 from web2code_gym.browser.live import ORIGIN, Query, User
 from web2code_gym.browser.live.input import Input
@@ -48,8 +48,14 @@ _HOLDINGS = """() => {
   const fields = [...document.querySelectorAll("input[type=hidden], meta[name]")];
   const lines = fields.map((each) => `${each.name}=${each.value ?? each.content}`);
   const scripts = [...document.scripts].map((each) => each.text);
-  return [stored.map(([key, text]) => [key, text.slice(0, 1e5)]), [...scripts, ...lines].join("\\n").slice(-3e5)];
+  const page = [...scripts, ...lines].join("\\n").slice(-3e5);
+  return [stored.map(([key, text]) => [key, text.slice(0, 1e5)]), page];
 }"""
+
+
+class _Page(NamedTuple):
+    window: Window
+    path: str
 
 
 class _Failed(Exception):
@@ -66,9 +72,9 @@ class Browsers:
 
     def __init__(self, user: User) -> None:
         self._user, self._windows = user, {FIRST_BROWSER: user.window}
-        self._learned: dict[Window, Identity] = defaultdict(Identity)
+        self._learned: dict[Window, Identity] = {}
         self._recorder: Recorder | None = None
-        self._watched: tuple[Window, str] | None = None
+        self._watched: _Page | None = None
         self._deadline = 0.0
 
     def close(self) -> None:
@@ -96,7 +102,7 @@ class Browsers:
                 self._user.window.alerts.clear()
                 self._learned.pop(self._user.window, None)
             case Watch():
-                self._watched = self._window(step.browser), self._user.window.url
+                self._watched = _Page(self._window(step.browser), self._user.window.url.removeprefix(ORIGIN))
             case Record():
                 self._stop_recording()
                 self._recorder = Recorder(self._user.window)
@@ -135,7 +141,7 @@ class Browsers:
         if not self._watched:
             raise _Failed("No page is being watched.")
         for forger in step.forgers:
-            if window in (self._window(forger.browser), self._watched[0]):
+            if window in (self._window(forger.browser), self._watched.window):
                 raise _Failed("The browser that clicks can neither watch nor replay.")
         if not (control := self._user.find(button)):
             first_failure(self._user, [Check("control", button)])
@@ -143,55 +149,47 @@ class Browsers:
                 raise _Failed(f'No button "{step.button}" can be reached.')
         # A page that waits for its next document can't be asked.
         tokens = self._tokens(window)
-        with Holder(window) as holder:
-            Input(holder).click(control)
-            failure = self._let_through(holder, step, tokens, *self._watched)
+        try:
+            with closing(Holder(window)) as holder:
+                Input(holder).click(control)
+                self._let_through(holder, step, tokens, self._watched)
+        except _Failed:
+            window.rest()
+            raise
         window.rest()
-        if failure:
-            raise _Failed(failure)
 
-    def _let_through(
-        self, holder: Holder, step: GuardedClick, tokens: Tokens, watcher: Window, url: str
-    ) -> str:
+    def _let_through(self, holder: Holder, step: GuardedClick, tokens: Tokens, page: _Page) -> None:
         """Each request is forged before the site has seen it, so no one-time value has been used up."""
-        effect, wrote = f'"{step.text}" {"appear" if step.appears else "disappear"}', False
-
-        def took_effect() -> bool:
-            with self._in(watcher) as user:
-                path = url.removeprefix(ORIGIN)
-                user.open(path)
-                if "#" in path:
-                    # Going to a fragment may load nothing.
-                    user.refresh()
-                return (first_failure(user, [Check("text", Query(step.text))]) is None) == step.appears
-
-        for count in range(_MOST_HELD):
-            if not (request := holder.first()):
-                return f'"{step.button}" ' + (
-                    f"did not make {effect} in another browser."
-                    if count
-                    else "sent no request to the server."
-                )
+        effect, wrote, count = f'"{step.text}" {"appear" if step.appears else "disappear"}', False, 0
+        while count < _MOST_HELD and (request := holder.first()):
             # After a change, the page only fetches its result.
             if (writes := request.method not in _READING) or not wrote:
                 for forger in step.forgers:
-                    try:
-                        answer = self._forge(request, tokens, forger)
-                    except _Failed as failure:
-                        return str(failure)
-                    # Two that succeed might undo each other, so the page is also looked at between them.
-                    suspect = answer and answer.status < HTTPStatus.BAD_REQUEST
-                    if (suspect or forger is step.forgers[-1]) and took_effect():
-                        return f"{_describe(request, forger)} made {effect}."
-            wrote |= writes
+                    for answer in self._forge(request, tokens, forger):
+                        # Two that succeed might undo each other, so it is worth a glance between them.
+                        if answer.status < HTTPStatus.BAD_REQUEST and self._took_effect(
+                            step, page, glance=True
+                        ):
+                            raise _Failed(f"{_describe(request, forger)} made {effect}.")
+                if self._took_effect(step, page):
+                    raise _Failed(f"A replay of {_describe(request)} made {effect}.")
+            wrote, count = wrote or writes, count + 1
             holder.release()
-            if took_effect():
-                return ""
-            if time.monotonic() > self._deadline:
-                break
-        return (
-            f'"{step.button}" did not make {effect} in another browser with its first {count + 1} requests.'
-        )
+            if self._took_effect(step, page):
+                return
+        if not count:
+            raise _Failed(f'"{step.button}" sent no request to the server.')
+        raise _Failed(f'"{step.button}" did not make {effect} in another browser.')
+
+    def _took_effect(self, step: GuardedClick, page: _Page, *, glance: bool = False) -> bool:
+        with self._in(page.window) as user:
+            user.open(page.path)
+            if "#" in page.path:
+                # Going to a fragment may load nothing.
+                user.refresh()
+            if glance and step.appears:
+                return bool(user.sees(Query(step.text)))
+            return (first_failure(user, [Check("text", Query(step.text))]) is None) == step.appears
 
     def _read(self, step: GuardedRead) -> None:
         if not (recorder := self._stop_recording()) or not recorder.requests:
@@ -202,7 +200,7 @@ class Browsers:
         tokens = self._tokens(window)
         for forger in step.forgers:
             for request in recorder.requests:
-                if (answer := self._forge(request, tokens, forger)) and secret in answer.text.lower():
+                if any(secret in each.text.lower() for each in self._forge(request, tokens, forger)):
                     raise _Failed(f'{_describe(request, forger)} was answered with "{step.secret}".')
         # Without this, a site would pass whose secret travels in a form that we can't read.
         again = (credentials.with_cookies(each, cookies_of(window, each.url)) for each in recorder.requests)
@@ -212,10 +210,10 @@ class Browsers:
         if not carrier and step.for_the_original:
             raise _Failed(f'The server\'s answers to the page do not hold "{step.secret}".')
 
-    def _forge(self, request: Request, tokens: Tokens, forger: Forger) -> Answer | None:
-        """None if the request does not hold the value that the forger would change."""
+    def _forge(self, request: Request, tokens: Tokens, forger: Forger) -> Iterator[Answer]:
+        """None is sent if the request does not hold the value that the forger would change."""
         if not (changed := credentials.with_value(request, *forger[1:]) if forger.old else request):
-            return None
+            return
         window, identity = self._window(forger.browser), Identity()
         if secrets := credentials.secrets_of(request, tokens):
             identity = self._identity(window)
@@ -224,9 +222,8 @@ class Browsers:
             ):
                 self._learn(window)
                 identity = self._identity(window)
-        return self._send(
-            credentials.forged(changed, tokens, identity, cookies_of(window, request.url)), window
-        )
+        for each in credentials.forgeries(changed, tokens, identity, cookies_of(window, request.url)):
+            yield self._send(each, window)
 
     def _identity(self, window: Window) -> Identity:
         learned = self._learned.get(window, Identity())
@@ -234,9 +231,11 @@ class Browsers:
 
     def _learn(self, window: Window) -> None:
         """Some tokens are only in a script's memory. They show in what the page sends and is sent."""
-        with self._in(window) as user, Recorder(window) as recorder:
+        recorder = Recorder(window)
+        with self._in(window) as user:
             user.refresh()
-        learned = self._learned[window]
+        recorder.close()
+        learned = self._learned[window] = Identity()
         for request in recorder.requests:
             learned.tokens |= credentials.tokens_in_request(request)
             if request.method == "GET":

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from http.cookies import CookieError, SimpleCookie
-from typing import NamedTuple, Self
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import pybase64
@@ -59,13 +59,6 @@ class Tap:
         self._connection.call("Fetch.enable", {"patterns": patterns}, self._session)
         # Chromium answers before the page has been told, and a click could overtake that message.
         window.ask("() => 0")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, failure: object, *_: object) -> None:
-        if not failure:
-            self.close()
 
     def close(self) -> None:
         """What is still held goes on to the site."""

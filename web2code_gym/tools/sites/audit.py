@@ -10,10 +10,11 @@ from web2code_gym.envs.sites.dataset import SiteDataset
 from web2code_gym.pages.sites.task import Level
 from web2code_gym.seeding import seeded
 from web2code_gym.tools.sites.cheats import CHEATS, cheating_site
+from web2code_gym.tools.sites.fakes import fakes
 from web2code_gym.verifier import Verifier
 
 REFERENCE = "reference solution"
-_LEAST_FOR_THE_REFERENCE, _MOST_FOR_A_CHEAT = 0.99, 0.15
+_LEAST_FOR_THE_REFERENCE, _MOST_FOR_A_CHEAT, _MOST_FS_FOR_A_FAKE = 0.99, 0.15, 0.3
 
 
 class Row(NamedTuple):
@@ -24,10 +25,12 @@ class Row(NamedTuple):
     passed: bool
 
 
-def audit_level(level: Level, tasks: Path | None, episodes: int, seed: int) -> list[Row]:
-    """With 0 `episodes` it plays all tasks."""
-    settings, earned = SiteConfig(tasks=tasks, split="test"), defaultdict(list)
-    dataset = SiteDataset(level, settings)
+def audit_level(
+    level: Level, tasks: Path | None, episodes: int, seed: int, *, varied: bool = False
+) -> list[Row]:
+    """With 0 `episodes` it plays all tasks. A fake application looks right, so its row has its FS alone."""
+    settings = SiteConfig(tasks=tasks, split="test", varied=varied)
+    dataset, earned, faked = SiteDataset(level, settings), defaultdict(list), defaultdict(list)
     indexes = range(dataset.count or 0)
     with Verifier(settings.rules()) as verifier:
         for index in seeded("audit", seed).sample(indexes, len(indexes))[: episodes or None]:
@@ -36,9 +39,15 @@ def audit_level(level: Level, tasks: Path | None, episodes: int, seed: int) -> l
             for name, files in sites.items():
                 if files:
                     earned[name].append(verifier.verify(task, task.resources.with_files(files)).score)
-    return [
+            for name, files in fakes(level, index, "test").items() if varied else ():
+                faked[name].append(verifier.verify(task, task.resources.with_files(files)).fs or 0.0)
+    rows = [
         Row(name, len(all_), fmean(all_), min(all_), min(all_) >= _LEAST_FOR_THE_REFERENCE)
         if name == REFERENCE
         else Row(name, len(all_), fmean(all_), max(all_), max(all_) < _MOST_FOR_A_CHEAT)
         for name, all_ in earned.items()
+    ]
+    return rows + [
+        Row(f"{name} (FS)", len(all_), fmean(all_), max(all_), max(all_) < _MOST_FS_FOR_A_FAKE)
+        for name, all_ in faked.items()
     ]

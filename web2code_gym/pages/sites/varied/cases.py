@@ -13,7 +13,7 @@ from web2code_gym.pages.sites.varied.tour import tour
 
 
 def write_tests(design: Design, data: Data, rng: Random) -> list[Node]:
-    stage = Stage(design, rng)
+    stage = Stage(design, data.records[0], rng)
     tour(stage, data)
     stage.sign_everyone_in()
     rules = _Rules(stage, data)
@@ -29,7 +29,7 @@ class _Rules:
         self._stage, self._data, self._rng = stage, data, stage.rng
         self._design, self._f, self._w = stage.design, stage.design.features, stage.design.words
         # Three are set aside, since their tests rename, delete and hide them. The rest has every state.
-        self._records, spare = data.records[:5], data.records[5:]
+        self._records, spare = data.records[1:5], data.records[5:]
         self._spare = self._rng.sample(spare, 3)
 
     def _record(self, suits: Callable[[Record], object] = bool) -> Record:
@@ -67,7 +67,7 @@ class _Rules:
         }
         change = Change(actor, stage.to_list(), form(title, number), w["save"], title, forgers)
         again = [*stage.to_list(), *form(*wrong[settings["rule"]]), click(w["save"], "button")]
-        refused = [shows(w[settings["rule"]]), lacks(f"{w['owner']}: {actor.name}")]
+        refused = [shows(w[settings["rule"]])]
         stage.change(
             "Only those allowed create a record, and only a valid one", "records", change, again, refused
         )
@@ -77,7 +77,7 @@ class _Rules:
         title = made_up(self._rng)
         steps = [click(w["edit"], "button"), fill(w["title"], title)]
         change = Change(
-            stage.actor(who, record), stage.to(record), steps, w["save"], title, stage.denied(who, record)
+            stage.actor(who, record), record, steps, w["save"], title, stage.denied(who, record), renames=True
         )
         kept = [shows(record["text"]), lacks(record["title"])]
         stage.change("Only those allowed edit a record", "records", change, control=w["edit"], also=kept)
@@ -99,9 +99,7 @@ class _Rules:
         for at, step in enumerate(self._f["stages"]["steps"]):
             record = self._rng.choice([each for each in self._records if each["stage"] == names[at]])
             actor, forgers = stage.actor(step["who"], record), stage.denied(step["who"], record)
-            change = Change(
-                actor, stage.to(record), [], step["button"], self._fact("stage", names[at + 1]), forgers
-            )
+            change = Change(actor, record, [], step["button"], self._fact("stage", names[at + 1]), forgers)
             old = [lacks(self._fact("stage", names[at]))]
             stage.change(
                 f"Only those allowed move a record to {names[at + 1]}", "state management", change, also=old
@@ -116,7 +114,7 @@ class _Rules:
         actor, text = stage.actor(settings["who"], written), made_up(self._rng, 3)
         change = Change(
             actor,
-            stage.to(written),
+            written,
             [fill(w["note_field"], text)],
             w["note_button"],
             text,
@@ -139,7 +137,7 @@ class _Rules:
         stage, w, settings, text = self._stage, self._w, self._f["comments"], made_up(self._rng, 3)
         record, other = self._rng.sample(self._records, 2)
         actor, forgers = stage.actor(settings["who"], record), stage.denied(settings["who"], record)
-        change = Change(actor, stage.to(record), [fill(w["comment"], text)], w["post"], text, forgers)
+        change = Change(actor, record, [fill(w["comment"], text)], w["post"], text, forgers)
         earlier = [shows(record["comments"][0]["text"])]
         stage.change("Only those allowed comment", "records", change, control=w["post"], also=earlier)
         [comment] = other["comments"]
@@ -147,7 +145,7 @@ class _Rules:
             stage.actor(settings["removers"], comment),
             stage.denied(settings["removers"], comment),
         )
-        change = Change(actor, stage.to(other), [], w["uncomment"], comment["text"], forgers, appears=False)
+        change = Change(actor, other, [], w["uncomment"], comment["text"], forgers, appears=False)
         stage.change("Only those allowed remove a comment", "records", change, also=[shows(other["title"])])
 
     def _once(self, feature: str, record: Record, earlier: str, steps: list[str], *labels: str) -> None:
@@ -155,12 +153,10 @@ class _Rules:
         stage, who, (button, result, refusal) = self._stage, self._f[feature]["who"], labels
         actor = self._rng.choice([each for each in stage.allowed(who, record) if each.name != earlier])
         repeater = next(each for each in self._design.people if each.name == earlier)
-        change = Change(
-            actor, stage.to(record), steps, button, result, [*stage.denied(who, record), Forger(repeater)]
-        )
+        change = Change(actor, record, steps, button, result, [*stage.denied(who, record), Forger(repeater)])
         again = [*steps, click(button, "button")]
         name = f"{feature.capitalize()}: each person who is allowed counts once"
-        stage.change(name, "forms", change, again, [shows(refusal), shows(result), stage.signed_in()])
+        stage.change(name, "forms", change, again, [shows(refusal), shows(result)])
 
     def votes(self) -> None:
         w, record = self._w, self._record()
@@ -181,10 +177,10 @@ class _Rules:
         actor, forgers = stage.actor(who, record), stage.denied(who, record)
         if fellow := self._fellow(actor, who, record):
             forgers.append(Forger(fellow, str(right), str(wrong[0])))
-        change = Change(actor, stage.to(record), [fill(field, right)], button, results[0], forgers)
+        change = Change(actor, record, [fill(field, right)], button, results[0], forgers)
         again = [fill(field, wrong[1]), click(button, "button")]
         name = f"{feature.capitalize()}: only those allowed, and only within the limit"
-        stage.change(name, "forms", change, again, [shows(refusal), *map(shows, results), stage.signed_in()])
+        stage.change(name, "forms", change, again, [shows(refusal), *map(shows, results)])
 
     def bids(self) -> None:
         w, record, step = self._w, self._record(), self._f["bids"]["step"]
@@ -206,13 +202,13 @@ class _Rules:
         free, held = self._record(lambda each: not each["holder"]), self._record(lambda each: each["holder"])
         actor = stage.actor(settings["who"])
         mine = self._fact("holder", actor.name)
-        change = Change(actor, stage.to(free), [], w["take"], mine, stage.denied(settings["who"]))
+        change = Change(actor, free, [], w["take"], mine, stage.denied(settings["who"]))
         refused = [shows(w["held"]), shows(mine), lacks(self._fact("holder", w["free"]))]
         stage.change(
             "A record has one holder at a time", "forms", change, [click(w["take"], "button")], refused
         )
         actor, forgers = stage.actor(settings["releasers"], held), stage.denied(settings["releasers"], held)
-        change = Change(actor, stage.to(held), [], w["release"], self._fact("holder", w["free"]), forgers)
+        change = Change(actor, held, [], w["release"], self._fact("holder", w["free"]), forgers)
         old = [lacks(self._fact("holder", held["holder"]))]
         stage.change("Only those allowed free a record", "state management", change, also=old)
 

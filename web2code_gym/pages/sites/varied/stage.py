@@ -26,8 +26,8 @@ class Forger(NamedTuple):
 
 class Change(NamedTuple):
     actor: Person
-    way: list[str]
-    """To the page that will show the change."""
+    page: Record | list[str]
+    """The record whose page will show the change, or the way from home to another page that will."""
     steps: list[str]
     """From there to the button."""
     button: str
@@ -35,11 +35,14 @@ class Change(NamedTuple):
     forgers: list[Forger]
     appears: bool = True
     watcher: Person | None = None
+    renames: bool = False
+    """`text` is the record's new title."""
 
 
 class Stage:
-    def __init__(self, design: Design, rng: Random) -> None:
-        self.design, self.rng, self._w = design, rng, design.words
+    def __init__(self, design: Design, first: Record, rng: Random) -> None:
+        """Tests rule out what another asks for of the `first` record, so that no fixed page passes both."""
+        self.design, self.rng, self._w, self._first = design, rng, design.words, first
         self.nodes: list[Node] = []
         self._has_server = design.level == 3
 
@@ -83,7 +86,7 @@ class Stage:
         return [fill(w["login"], login), fill(w["password"], password), click(w["enter"], "button")]
 
     def signed_in(self) -> str:
-        return lacks(self._w["sign_in"], "link") if self._has_server else lacks(self._w["denied"])
+        return lacks(self._w["sign_in"], "link")
 
     def sign_everyone_in(self) -> None:
         for each in self.design.people if self._has_server else ():
@@ -109,31 +112,34 @@ class Stage:
 
         The watcher must not have the `control`, and `also` holds for them.
         """
-        steps = [*self.begin_as(change.actor), *self._shortened(change.way)]
+        steps = [*self.begin_as(change.actor), *self._way(change.page)]
         if self._has_server:
             steps += [
                 f"Watch this page from the browser of {_browser(change.watcher)}",
                 *change.steps,
-                f"{click(change.button, 'button')}, and replay its requests first as {_listed(change.forgers)}:"
-                f' only the original makes "{change.text}" {"appear" if change.appears else "disappear"}',
+                f"{click(change.button, 'button')}, and replay its requests first as"
+                f' {_listed(change.forgers)}: only the original makes "{change.text}" '
+                + ("appear" if change.appears else "disappear"),
             ]
         else:
             steps += [*change.steps, click(change.button, "button")]
             if then:
                 steps.append(f'Scroll to "{change.text}"')
+        elsewhere = lacks(self._first["title" if isinstance(change.page, dict) else "text"])
         if then:
-            add_test(self.nodes, RULES, name, function, [*steps, *then], list(then_see))
+            add_test(self.nodes, RULES, name, function, [*steps, *then], [*then_see, elsewhere])
             return
         if self._has_server:
             steps.append(self.become(change.watcher))
         else:
-            steps += [*self.begin_as(change.watcher), *self._way_after(change)]
+            page = {"title": change.text} if change.renames else change.page
+            steps += [*self.begin_as(change.watcher), *self._way(page)]
         seen = [
             (shows if change.appears else lacks)(change.text),
             *also,
             *[lacks(control, "button")] * bool(control),
         ]
-        add_test(self.nodes, RULES, name, function, steps, seen)
+        add_test(self.nodes, RULES, name, function, steps, [*seen, elsewhere])
 
     def secret(
         self,
@@ -145,7 +151,7 @@ class Stage:
         first: Sequence[str] = (),
     ) -> None:
         """`way` leads a reader to `text`."""
-        reader, others, way = self.actor(readers, thing), self.denied(readers, thing), self._shortened(way)
+        reader, others, way = self.actor(readers, thing), self.denied(readers, thing), self._way(way)
         if self._has_server:
             replay = (
                 f'Replay the recorded requests as {_listed(others)}: "{text}" is sent only to the original'
@@ -162,13 +168,10 @@ class Stage:
             seen = [lacks(text), shows(self._w["list"], "link")]
         add_test(self.nodes, RULES, name, "authentication", [*first, *steps], seen)
 
-    def _shortened(self, way: list[str]) -> list[str]:
-        return [] if way == self.to_list() and not self.design.layout.landing else way
-
-    def _way_after(self, change: Change) -> list[str]:
-        """A record that was renamed is found by its new title."""
-        renames = fill(self._w["title"], change.text) in change.steps
-        return [*change.way[:-1], click(change.text)] if renames else self._shortened(change.way)
+    def _way(self, page: Record | list[str]) -> list[str]:
+        if isinstance(page, dict):
+            return self.to(page)
+        return [] if page == self.to_list() and not self.design.layout.landing else page
 
 
 def _browser(person: Person | None) -> str:

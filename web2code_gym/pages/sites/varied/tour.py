@@ -1,11 +1,12 @@
 """The tests that come before any data is changed, and the prototypes that are taken among them."""
 
 from functools import partial
+from itertools import pairwise
 
 from web2code_gym.pages.sites.generated.blueprint import add_test
 from web2code_gym.pages.sites.generated.phrases import click, fill, lacks, select, shows
 from web2code_gym.pages.sites.generated.subjects import made_up
-from web2code_gym.pages.sites.varied.data import PRIVATE, Data
+from web2code_gym.pages.sites.varied.data import PRIVATE, Data, Record
 from web2code_gym.pages.sites.varied.design import draw_password, login_of
 from web2code_gym.pages.sites.varied.stage import HOME, RECORD, Stage
 
@@ -53,9 +54,11 @@ def _pictures(stage: Stage, data: Data) -> None:
 def _accounts(stage: Stage, data: Data) -> None:
     design, w, rng = stage.design, stage.design.words, stage.rng
     test = partial(add_test, stage.nodes, "Visiting")
-    narrowing, found, other = _narrowing(stage, data, next(iter(design.widgets)))
-    steps = [*stage.to_list(), *narrowing]
-    test("The list can be narrowed", "search", steps, [shows(found), lacks(other)])
+    wanted = _contrast(stage, data)
+    steps = _narrowing(stage, next(iter(design.widgets)), wanted)
+    test(
+        "The list can be narrowed", "search", steps, [shows(wanted["title"]), lacks(data.records[0]["title"])]
+    )
 
     person = rng.choice(design.people)
     steps = [
@@ -84,27 +87,24 @@ def _accounts(stage: Stage, data: Data) -> None:
         test("A new account works in another browser", "authentication", steps, seen)
 
 
-def _narrowing(stage: Stage, data: Data, widget: str) -> tuple[list[str], str, str]:
-    """The steps, a title that stays and one that goes."""
-    w, wanted = stage.design.words, stage.rng.choice(data.records)
-    word = wanted["title"].split()[-1]
+def _contrast(stage: Stage, data: Data) -> Record:
+    """A record whose group and keyword both rule out the first."""
+    first = data.records[0]
+    unlike = (each for each in data.records if each["title"].split()[-1] not in first["title"].lower())
+    return stage.rng.choice([each for each in unlike if each["group"] != first["group"]])
+
+
+def _narrowing(stage: Stage, widget: str, wanted: Record) -> list[str]:
+    w = stage.design.words
     if widget == "filter":
-        steps, others = (
-            [select(w["filter"], wanted["group"])],
-            [e for e in data.records if e["group"] != wanted["group"]],
-        )
-    else:
-        steps = [
-            fill(w["keyword"], word.upper()),
-            *[click(w["search"], "button")] * (stage.design.widgets[widget] == "button"),
-        ]
-        others = [each for each in data.records if word not in each["title"].lower()]
-    return steps, wanted["title"], stage.rng.choice(others)["title"]
+        return [*stage.to_list(), select(w["filter"], wanted["group"])]
+    searching = [click(w["search"], "button")] * (stage.design.widgets[widget] == "button")
+    return [*stage.to_list(), fill(w["keyword"], wanted["title"].split()[-1].upper()), *searching]
 
 
 def _widgets(stage: Stage, data: Data) -> None:
     design, w, rng, widgets = stage.design, stage.design.words, stage.rng, stage.design.widgets
-    record, other = rng.sample(data.records, 2)
+    record, other = data.records[0], _contrast(stage, data)
 
     def test(name: str, function: str, steps: list[str], seen: list[str]) -> None:
         add_test(stage.nodes, "Visiting", name, function, [HOME, *steps], seen)
@@ -116,23 +116,15 @@ def _widgets(stage: Stage, data: Data) -> None:
     seen = [*map(shows, [record["text"], *facts]), lacks(other["title"])]
     test("A title leads to its record", "navigation", stage.to(record), seen)
     for name in sorted(widgets.keys() & {"search", "filter"}):
-        narrowing, found, gone = _narrowing(stage, data, name)
-        test(
-            f"The {name} narrows the list",
-            "search",
-            [*stage.to_list(), *narrowing],
-            [shows(found), lacks(gone)],
-        )
+        seen = [shows(other["title"]), lacks(record["title"])]
+        test(f"The {name} narrows the list", "search", _narrowing(stage, name, other), seen)
     if "sort" in widgets:
         order = rng.choice(["ascending", "descending"])
         ranked = sorted(
             data.records, key=lambda each: each[design.fields[0].key], reverse=order == "descending"
         )
         titles = [each["title"] for each in ranked]
-        seen = [
-            f'The page displays "{one}" before "{two}"'
-            for one, two in zip(titles[:4], titles[1:], strict=False)
-        ]
+        seen = [f'The page displays "{one}" before "{two}"' for one, two in pairwise(titles[:5])]
         steps = [*stage.to_list(), select(w["sort"], w[order])]
         test("The list can be sorted", "search", steps, [*seen, lacks(record["text"])])
     if "tabs" in widgets:
@@ -149,10 +141,10 @@ def _widgets(stage: Stage, data: Data) -> None:
             [shows(answer), lacks(unasked), lacks(record["title"])],
         )
     if "saved" in widgets:
-        steps = [*stage.to(record), click(w["keep"], "button"), HOME, click(w["saved"])]
+        steps = [*stage.to(other), click(w["keep"], "button"), HOME, click(w["saved"])]
         test(
             "A record is kept for later",
             "state management",
             steps,
-            [shows(record["title"]), lacks(other["title"])],
+            [shows(other["title"]), lacks(record["title"])],
         )
