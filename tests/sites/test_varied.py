@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import gymnasium
 import pytest
@@ -114,6 +115,37 @@ def test_a_fake_with_the_whole_interface_fails_by_replays_alone(verifier, fake):
     failed = [each for each in played if each.verdict != "pass"]
     assert all('replayed as "' in each.reason for each in failed)
     assert len(failed) > 0.75 * len(counted(task))
+
+
+def form_posts(index, split):
+    design = draw_design(3, index, split)
+    about = {key: getattr(design, key) for key in ("words", "features", "widgets", "roles")}
+    about["fields"] = [(each.label, each.key, each.choices) for each in design.fields]
+    server = Path(__file__).with_name("form_posts.py").read_text()
+    files = {"start.sh": "exec python3 server.py", "server.py": server, "design.json": json.dumps(about)}
+    return {path: text.encode() for path, text in files.items()}
+
+
+def failures(verifier, index, files):
+    task = varied_site(3, index, "train").task(0, {})
+    played = verifier.record(task.resources.with_files(files), task.workflows).cases
+    return {each.case.objective: each.reason for each in played if each.verdict != "pass"}
+
+
+@pytest.mark.parametrize(
+    "index", [23, *(pytest.param(each, marks=pytest.mark.slow) for each in (13, 43, 80, 111))]
+)
+def test_a_solution_with_form_posts_and_one_time_tokens_passes(verifier, index):
+    """Between them, these tasks have every feature."""
+    assert failures(verifier, index, form_posts(index, "train")) == {}
+
+
+@pytest.mark.slow
+def test_one_missing_check_fails_one_case(verifier):
+    files = varied_site(3, 0, "train").solution
+    check = b"""    demand(may(user, ["Product lead"], record))\n    RECORDS.remove"""
+    lax = {**files, "server.py": files["server.py"].replace(check, b"    demand(user)\n    RECORDS.remove")}
+    assert list(failures(verifier, 0, lax)) == ["Only those allowed delete a record"]
 
 
 def test_level_1_refuses_it():

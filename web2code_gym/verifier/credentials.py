@@ -99,10 +99,9 @@ def forgeries(request: Request, maker: Tokens, forger: Identity, cookies: Mappin
     guessed = {name: value for name, value in sent.items() if not is_token(unquote(value))}
     bare = _swapped(request, {token: each or "" for token, each in own.items()})
     invented = _swapped(request, {token: each or made_up(token) for token, each in own.items()})
-    first = with_cookies(bare, {**cookies, **guessed})
-    second = with_cookies(
-        invented, {name: made_up(each) for name, each in sent.items()} | {**cookies, **guessed}
-    )
+    jar = {**cookies, **guessed}
+    lacking = {name: made_up(value) for name, value in sent.items() if name not in jar}
+    first, second = with_cookies(bare, jar), with_cookies(invented, jar | lacking)
     return [first] if first == second else [first, second]
 
 
