@@ -70,7 +70,9 @@ def test_tasks_differ_and_the_splits_share_no_subject_set_of_features_or_layout(
     assert len({each.subject.category for each in test[:24]}) == 4
 
 
-@pytest.mark.parametrize(("level", "digest"), [(2, "PIN2"), (3, "PIN3")])
+@pytest.mark.parametrize(
+    ("level", "digest"), [(2, "b9b2fc6512647ae3116022f74928ab19"), (3, "6767312b7563881b2dfb380486ad59bd")]
+)
 def test_an_index_keeps_naming_the_same_task(level, digest):
     tasks = (
         varied_site(level, index, split).task(0, {}) for split in ("train", "test") for index in range(12)

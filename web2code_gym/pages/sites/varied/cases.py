@@ -76,9 +76,7 @@ class _Rules:
         stage, w, who, record = self._stage, self._w, self._f["edit"]["who"], self._spare[0]
         title = made_up(self._rng)
         steps = [click(w["edit"], "button"), fill(w["title"], title)]
-        change = Change(
-            stage.actor(who, record), record, steps, w["save"], title, stage.denied(who, record), renames=True
-        )
+        change = Change(stage.actor(who, record), record, steps, w["save"], title, stage.denied(who, record))
         kept = [shows(record["text"]), lacks(record["title"])]
         stage.change("Only those allowed edit a record", "records", change, control=w["edit"], also=kept)
 

@@ -73,7 +73,7 @@ def draw_data(design: Design) -> Data:
         private["notes"] = {str(each["id"]): f"Ask for {made_up(rng, 1)} first." for each in records}
     if "hide" in features:
         private["hidden_records"] = [hidden]
-    more = {name: design.widgets[name] for name in ("help", "tabs") if name in design.widgets}
+    more: dict[str, Any] = {name: design.widgets[name] for name in ("help", "tabs") if name in design.widgets}
     if "notice" in features:
         more["notice"] = rng.choice(content.options("notices"))
     pictures = {RESOURCES + PurePosixPath(path).name: data for path, data in art.files.items()}

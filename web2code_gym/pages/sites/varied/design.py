@@ -130,7 +130,7 @@ def _draw_widgets(rng: Random, level: Level) -> dict[str, Any]:
         "help": rng.sample(content.options("questions"), 4),
     }
     # At Level 3 one case covers them, so that a site without a server earns little.
-    names = rng.sample(_WIDGETS, rng.randint(3, 5)) if level == 2 else [rng.choice(_WIDGETS[:2])]
+    names = rng.sample(_WIDGETS, rng.randint(2, 4)) if level == 2 else [rng.choice(_WIDGETS[:2])]
     names += ["register"] * (level == 3 and rng.random() < 0.5)
     return {name: every.get(name, True) for name in names}
 

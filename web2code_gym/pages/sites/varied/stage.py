@@ -35,8 +35,6 @@ class Change(NamedTuple):
     forgers: list[Forger]
     appears: bool = True
     watcher: Person | None = None
-    renames: bool = False
-    """`text` is the record's new title."""
 
 
 class Stage:
@@ -69,8 +67,10 @@ class Stage:
         return [click(self._w["list"])]
 
     def to(self, record: Record) -> list[str]:
-        """From the home page."""
-        return [*self.to_list() * bool(self.design.layout.landing), click(record["title"])]
+        """From the home page, which shows the first records or all."""
+        layout = self.design.layout
+        at_home = not layout.landing or record["id"] <= layout.columns
+        return [*self.to_list() * (not at_home), click(record["title"])]
 
     def become(self, person: Person | None) -> str:
         if self._has_server:
@@ -129,11 +129,11 @@ class Stage:
         if then:
             add_test(self.nodes, RULES, name, function, [*steps, *then], [*then_see, elsewhere])
             return
-        if self._has_server:
+        if self._has_server or isinstance(change.page, dict):
             steps.append(self.become(change.watcher))
         else:
-            page = {"title": change.text} if change.renames else change.page
-            steps += [*self.begin_as(change.watcher), *self._way(page)]
+            # By way of a reload, which the change has to outlast.
+            steps += [*self.begin_as(change.watcher), *self._way(change.page)]
         seen = [
             (shows if change.appears else lacks)(change.text),
             *also,

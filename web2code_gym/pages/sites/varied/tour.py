@@ -102,6 +102,20 @@ def _narrowing(stage: Stage, widget: str, wanted: Record) -> list[str]:
     return [*stage.to_list(), fill(w["keyword"], wanted["title"].split()[-1].upper()), *searching]
 
 
+def _standings(stage: Stage, record: Record) -> list[str]:
+    """What the record's page says of its features before anyone acts."""
+    w = stage.design.words
+    every = {
+        "stages": ("stage", record.get("stage")),
+        "votes": ("votes", len(record.get("voters", ()))),
+        "rating": ("average", f"{sum(record.get('ratings', {}).values()):.1f}"),
+        "bids": ("highest", record.get("highest_bid")),
+        "stock": ("left", record.get("left")),
+        "loan": ("holder", record.get("holder") or w["free"]),
+    }
+    return [f"{w[label]}: {value}" for name, (label, value) in every.items() if name in stage.design.features]
+
+
 def _widgets(stage: Stage, data: Data) -> None:
     design, w, rng, widgets = stage.design, stage.design.words, stage.rng, stage.design.widgets
     record, other = data.records[0], _contrast(stage, data)
@@ -110,7 +124,8 @@ def _widgets(stage: Stage, data: Data) -> None:
         add_test(stage.nodes, "Visiting", name, function, [HOME, *steps], seen)
 
     facts = [
-        f"{w['group']}: {record['group']}",
+        *(f"{w[key]}: {record[key]}" for key in ("group", "owner")),
+        *_standings(stage, record),
         *(f"{each.label}: {record[each.key]}" for each in design.fields),
     ]
     seen = [*map(shows, [record["text"], *facts]), lacks(other["title"])]
