@@ -1,6 +1,7 @@
 """Replayed requests, on one site in several architectures."""
 
 from pathlib import Path
+from socketserver import BaseRequestHandler
 
 import pytest
 from hypothesis import given
@@ -109,6 +110,15 @@ def test_a_replay_reaches_the_site_alone(verifier, neighbour):
     with verifier.deployed(Workspace({"index.html": b"the site's answer"})) as site:
         answer = send(Request("GET", f"http://127.0.0.1:{neighbour.server_port}/", {}), site.proxy)
     assert answer.text.endswith("the site's answer") and neighbour.asked == []
+
+
+def test_a_replay_that_is_not_delivered_has_no_answer(neighbour):
+    """The neighbour is no SOCKS proxy, and hangs up."""
+    neighbour.RequestHandlerClass = BaseRequestHandler
+    assert (
+        send(Request("GET", "http://localhost:3000/", {}), f"socks5://127.0.0.1:{neighbour.server_port}")
+        is None
+    )
 
 
 def test_a_forger_has_all_but_the_tokens():

@@ -40,7 +40,7 @@ from web2code_gym.verifier.step_parser import Check
 
 __all__ = ["Browsers", "reads"]
 
-_MOST_BROWSERS, _MOST_HELD, _STEP_SECONDS = 8, 12, 60
+_MOST_BROWSERS, _MOST_HELD, _MOST_SEEN, _STEP_SECONDS = 8, 12, 4 << 20, 60
 _READING = "GET", "HEAD"
 _HOLDINGS = """() => {
   const entries = (kind) => { try { return Object.entries(window[kind]); } catch { return []; } };
@@ -167,9 +167,8 @@ class Browsers:
                 for forger in step.forgers:
                     for answer in self._forge(request, tokens, forger):
                         # Two that succeed might undo each other, so it is worth a glance between them.
-                        if answer.status < HTTPStatus.BAD_REQUEST and self._took_effect(
-                            step, page, glance=True
-                        ):
+                        suspect = answer.status < HTTPStatus.BAD_REQUEST
+                        if suspect and self._took_effect(step, page, glance=True):
                             raise _Failed(f"{_describe(request, forger)} made {effect}.")
                 if self._took_effect(step, page):
                     raise _Failed(f"A replay of {_describe(request)} made {effect}.")
@@ -238,7 +237,7 @@ class Browsers:
         learned = self._learned[window] = Identity()
         for request in recorder.requests:
             learned.tokens |= credentials.tokens_in_request(request)
-            if request.method == "GET":
+            if request.method == "GET" and len(learned.seen) < _MOST_SEEN:
                 learned.seen += self._send(request, window).text
         learned.tokens = credentials.tokens_in_text(learned.seen) | learned.tokens
 
@@ -249,7 +248,8 @@ class Browsers:
     def _send(self, request: Request, window: Window) -> Answer:
         if time.monotonic() > self._deadline:
             raise _Failed(f"The server took over {_STEP_SECONDS} s to answer the replays.")
-        answer = send(request, window.proxy)
+        if (answer := send(request, window.proxy)) is None:
+            raise _Failed(f"The server took no connection for a replay of {_describe(request)}.")
         if HTTPStatus.OK <= answer.status < HTTPStatus.MULTIPLE_CHOICES:
             # A server that renews a token with each use would otherwise sign this browser out.
             renew_cookies(window, request.url, dict(answer.cookies))

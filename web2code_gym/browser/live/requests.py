@@ -4,6 +4,7 @@ import http.client
 import socket
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Mapping
 from contextlib import closing, suppress
@@ -24,8 +25,9 @@ _HELD = {"Document", "XHR", "Fetch", "Ping"}
 _RECORDED = {*_HELD, "Script"}
 # These would change how an answer is packed, or whether it has a body.
 _NOT_SENT = {"accept-encoding", "connection", "content-length", "host", "if-modified-since", "if-none-match"}
-_ATTACH_SECONDS, _ANSWER_SECONDS, _MOST_READ = 15.0, 5.0, 4 << 20
-_SOCKS_HELLO, _SOCKS_TO_THE_SITE = b"\5\1\0", b"\5\1\0\3\x09localhost" + PORT.to_bytes(2)
+_CONNECT_SECONDS, _ANSWER_SECONDS, _MOST_READ = 15.0, 5.0, 4 << 20
+_SOCKS_HELLO, _SOCKS_AGREED = b"\5\1\0", b"\5\0"
+_SOCKS_TO_THE_SITE = b"\5\1\0\3\x09localhost" + PORT.to_bytes(2)
 
 
 class Request(NamedTuple):
@@ -44,12 +46,12 @@ class Answer(NamedTuple):
     cookies: tuple[tuple[str, str], ...] = ()
 
 
-class Tap:
+class Tap(ABC):
     """A second DevTools session on a window, so a window that is not tapped pays nothing."""
 
     def __init__(self, window: Window) -> None:
         self.window, self._connection = window, window.connection
-        self._connection.deadline = time.monotonic() + _ATTACH_SECONDS
+        self._connection.deadline = time.monotonic() + _CONNECT_SECONDS
         attached = self._connection.call(
             "Target.attachToTarget", {"targetId": window.target, "flatten": True}
         )
@@ -70,15 +72,16 @@ class Tap:
         self._connection.post(method, params, self._session)
         return {}
 
-    def rest(self) -> None:
+    def rest(self) -> None:  # noqa: B027
         """With `call`, this lets `Input` click without waiting for what the click loads."""
 
     def _on_event(self, method: str, event: Json) -> None:
         if method == "Fetch.requestPaused" and not self._takes(event):
             self.call("Fetch.continueRequest", requestId=event["requestId"])
 
+    @abstractmethod
     def _takes(self, paused: Json) -> bool:
-        raise NotImplementedError
+        """Whether the request stays paused."""
 
 
 class Recorder(Tap):
@@ -123,9 +126,10 @@ class Holder(Tap):
             if paused["requestId"] == self._awaited:
                 self._awaited = ""
             return False
-        if held := paused["resourceType"] in _HELD and paused["request"]["method"] != "OPTIONS":
+        wanted = paused["resourceType"] in _HELD and paused["request"]["method"] != "OPTIONS"
+        if held := wanted and len(self._held) < MOST_RECORDED:
             self._held.append(paused)
-        return bool(held)
+        return held
 
 
 def _request(paused: Json) -> Request:
@@ -152,20 +156,19 @@ def _cookies(window: Window, url: str) -> list[Json]:
     return list(window.call("Network.getCookies", urls=[url])["cookies"])
 
 
-def send(request: Request, proxy: str) -> Answer:
-    """Through the site's proxy and to the site, whatever host the request names. No redirect is followed."""
-    way_in, url = urlsplit(proxy), urlsplit(request.url)
+def send(request: Request, proxy: str) -> Answer | None:
+    """Through the site's proxy and to the site, whatever host the request names. No redirect is followed.
+
+    None if the site can't be reached.
+    """
+    url = urlsplit(request.url)
     headers = {name: value for name, value in request.headers.items() if name not in _NOT_SENT}
-    with (
-        socket.create_connection((way_in.hostname, way_in.port or 0), _ANSWER_SECONDS) as line,
-        closing(http.client.HTTPConnection(url.hostname or "", PORT)) as client,
-    ):
+    with socket.socket() as line, closing(http.client.HTTPConnection(url.hostname or "", PORT)) as client:
+        if not _dial(line, proxy):
+            return None
         # A timeout starts anew with each byte, so it can't end an answer that trickles.
         (alarm := threading.Timer(_ANSWER_SECONDS, _hang_up, [line])).start()
         try:
-            for said, length in (_SOCKS_HELLO, 2), (_SOCKS_TO_THE_SITE, 10):
-                line.sendall(said)
-                line.recv(length, socket.MSG_WAITALL)
             client.sock = line.dup()
             path = url.path + f"?{url.query}" * bool(url.query)
             client.request(request.method, path, request.body.encode("latin-1") or None, headers)
@@ -174,6 +177,21 @@ def send(request: Request, proxy: str) -> Answer:
             return Answer()
         finally:
             alarm.cancel()
+
+
+def _dial(line: socket.socket, proxy: str) -> bool:
+    way_in = urlsplit(proxy)
+    line.settimeout(_CONNECT_SECONDS)
+    try:
+        line.connect((way_in.hostname, way_in.port))
+        with line.makefile("rb") as replies:
+            for said, length in (_SOCKS_HELLO, 2), (_SOCKS_TO_THE_SITE, 10):
+                line.sendall(said)
+                if not replies.read(length).startswith(_SOCKS_AGREED):
+                    return False
+    except OSError:
+        return False
+    return True
 
 
 def _answer(response: http.client.HTTPResponse) -> Answer:
