@@ -2,8 +2,10 @@
 
 from sites.small import PAGES, record, verdicts
 
+from web2code_gym.browser.live import Query, Viewport
 from web2code_gym.pages.sites.generated.phrases import click, fill, lacks, select, shows
 from web2code_gym.verifier import VerifierConfig
+from web2code_gym.workspace import Workspace
 
 UNSEEN = [
     "<p hidden>{}</p>",
@@ -106,3 +108,23 @@ def test_the_agent_takes_over_with_the_history_and_recovers_from_a_bad_answer(ve
         ("fail", True),
     ]
     assert "Earlier test, pass: 1 (Get to the costs)" in str(server.requests[-1]) and found[2].screenshot
+
+
+UNREAD = b"""exec python3 -c '
+import http.server
+class Site(http.server.SimpleHTTPRequestHandler):
+    def end_headers(self):
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+http.server.ThreadingHTTPServer(("127.0.0.1", 3000), Site).serve_forever()'"""
+
+
+def test_a_reply_that_the_page_never_reads_is_not_waited_for(verifier):
+    page = (
+        b"<script>fetch('/start.sh').then((reply) => document.write((window.kept = reply).status))</script>"
+    )
+    with (
+        verifier.deployed(Workspace({"index.html": page, "start.sh": UNREAD})) as site,
+        verifier.visitor.visit(site.proxy, Viewport(400, 300)) as user,
+    ):
+        assert user.sees(Query("200")) and not user.window.may_change()

@@ -11,7 +11,6 @@ from web2code_gym.browser.live.requests import Request, send
 from web2code_gym.pages.sites.workflows import Case, Resolution, Workflow
 from web2code_gym.verifier import credentials
 from web2code_gym.verifier.credentials import Identity
-from web2code_gym.verifier.replay import reads
 from web2code_gym.verifier.replay_parser import Forger, GuardedClick, GuardedRead, read_replay
 from web2code_gym.workspace import Workspace
 
@@ -146,7 +145,7 @@ def test_sentences_are_read_whole():
     )
     assert read_replay(READ.format('"A"', "to nobody")) == GuardedRead((Forger("A"),), "Quillfeather", False)
     assert not any(
-        map(reads, ['Click the "Save" button', SAVE.format("A", 7), "Start recording requests twice"])
+        map(read_replay, ['Click the "Save" button', SAVE.format("A", 7), "Start recording requests twice"])
     )
 
 

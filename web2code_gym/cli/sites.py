@@ -134,6 +134,9 @@ def generate(
     count: Annotated[int, typer.Option(min=1)] = 8,
     split: Split = "test",
     seed: Annotated[int, typer.Option(min=0, help="Draws the test data.")] = 0,
+    varied: Annotated[
+        bool, typer.Option("--varied", help="Level 2 and 3 tasks with rules of their own.")
+    ] = False,
     sets: Sets = None,
 ) -> None:
     """Write generated Vision2Web tasks as folders, for agents outside Gymnasium."""
@@ -141,7 +144,7 @@ def generate(
     from web2code_gym.envs.sites.dataset import SiteDataset
 
     chosen = LEVELS[level - 1]
-    dataset = SiteDataset(chosen, SiteConfig(split=split))
+    dataset = SiteDataset(chosen, SiteConfig(split=split, varied=varied))
     with open_verifier(sets) as verifier:
         for index in range(min(count, dataset.count or count)):
             task = dataset.task(index, seed, verifier)

@@ -31,7 +31,7 @@ _FREE_TO_CHANGE = "steps", "test_tasks", "trl.save_", "trl.logging_", "trl.vllm_
 def train(config: TrainConfig, out: Path, notify: Callable[[dict[str, float]], None]) -> dict[str, Estimate]:
     """Returns what RLlib's repairer and its baselines earn on the test pages."""
     out = out.expanduser()
-    config = _with_reward_named(config, out)
+    config = _with_tasks_named(_with_reward_named(config, out), out)
     if isinstance(config, TrlConfig):
         require("trl", "trl")
         from web2code_gym.training.trl import trainer
@@ -62,6 +62,15 @@ def _with_reward_named(config: TrainConfig, out: Path) -> TrainConfig:
     return config.model_copy(update={"env": config.env | {"reward": reward}})
 
 
+def _with_tasks_named(config: TrainConfig, out: Path) -> TrainConfig:
+    """A run on Vision2Web keeps the tasks that it began with. The first release had no varied ones."""
+    if "varied" in config.env or "varied" not in config.arguments:
+        return config
+    stored = _stored(out, config.env_id)
+    varied = stored["env"]["varied"] if stored else config.arguments["varied"]
+    return config.model_copy(update={"env": config.env | {"varied": varied}})
+
+
 def _stored(out: Path, env_id: str) -> dict[str, Any] | None:
     """The config of the checkpoints in a folder."""
     if not ((out / CONFIG).exists() and any(out.glob("checkpoint-*"))):
@@ -69,6 +78,8 @@ def _stored(out: Path, env_id: str) -> dict[str, Any] | None:
     stored: dict[str, Any] = json.loads((out / CONFIG).read_bytes())
     if issubclass(find_core(env_id), RepairCore):
         stored["env"] = {"reward": _DEFAULT_REWARDS[0], **stored.get("env", {})}
+    if "varied" in find_core(env_id).training_defaults:
+        stored["env"] = {"varied": False, **stored.get("env", {})}
     return stored
 
 

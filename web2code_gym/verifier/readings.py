@@ -9,6 +9,7 @@ from web2code_gym.pages.sites.translations import TRANSLATIONS, Translations, re
 from web2code_gym.pages.sites.workflows import Case, Workflow
 from web2code_gym.verifier.grammar import Claim, Move, read_claims, read_moves
 from web2code_gym.verifier.grammar.tokens import QUOTED
+from web2code_gym.verifier.replay_parser import read_replay
 from web2code_gym.verifier.step_parser import Check, Step, read_action, read_validation
 
 
@@ -54,6 +55,9 @@ class Reader:
         return reader
 
     def action(self, sentence: str) -> list[Action] | None:
+        """One that replays requests has no steps here, since `Browsers` carries it out."""
+        if read_replay(sentence):
+            return []
         entry, found = self.translations.actions.get(sentence), []
         for rule in entry.rules if entry else [sentence]:
             step = read_action(rule)

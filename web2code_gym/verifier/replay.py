@@ -38,8 +38,6 @@ from web2code_gym.verifier.replay_parser import (
 )
 from web2code_gym.verifier.step_parser import Check
 
-__all__ = ["Browsers", "reads"]
-
 _MOST_BROWSERS, _MOST_HELD, _MOST_SEEN, _STEP_SECONDS = 8, 12, 4 << 20, 60
 _READING = "GET", "HEAD"
 _HOLDINGS = """() => {
@@ -60,11 +58,6 @@ class _Page(NamedTuple):
 
 class _Failed(Exception):
     """The site is at fault, and the message says how."""
-
-
-def reads(sentence: str) -> bool:
-    """Whether it is an action that `Browsers` carries out."""
-    return read_replay(sentence) is not None
 
 
 class Browsers:

@@ -21,6 +21,7 @@ from web2code_gym.verifier.grounding.truth import Context, Truth
 from web2code_gym.verifier.loose_executor import LooseExecutor
 from web2code_gym.verifier.readings import Action, Reader, cases_of
 from web2code_gym.verifier.references import References, beyond_the_menu
+from web2code_gym.verifier.replay import Browsers
 from web2code_gym.verifier.results import PASS, CaseResult, Evidence, Finding, Scores
 from web2code_gym.verifier.route import Route
 from web2code_gym.workspace import Workspace
@@ -186,6 +187,7 @@ class CaseRunner:
         self._asked = self._adrift = False
         self._route = route or Route((), Reader(), Prototypes({}))
         self._reader, self._loose = self._route.reader, LooseExecutor(user)
+        self._browsers = Browsers(user)
 
     def play_all(self, workflow: Workflow, shots: dict[str, Snapshot] | None) -> None:
         """Each screenshot is added to `shots` under its prototype's name."""
@@ -196,6 +198,7 @@ class CaseRunner:
                     shots[name] = self._user.window.snapshot(whole=shot.fullpage)
             if played < count:
                 self.play(workflow.content[played], expected[played + 1])
+        self._browsers.close()
 
     def play(self, case: Case, expected: Prototype | None = None) -> None:
         """`expected` is the prototype that the page should match after the case's actions."""
@@ -213,6 +216,10 @@ class CaseRunner:
         for index, sentence in enumerate(case.actions):
             if compares:
                 self._loose.remember()
+            if (fault := self._browsers.perform(sentence)) is not None:
+                if fault:
+                    return Finding("fail", fault)
+                continue
             actions = self._reader.action(sentence) if self._rules_act else None
             found = Finding("undecided") if actions is None else PASS
             for action in actions or ():

@@ -40,6 +40,9 @@
       };
     }
   };
+  // Chromium reports the end of a reply only once it is read, and many pages look at its status alone.
+  const ask = window.fetch;
+  window.fetch = (...request) => ask(...request).then((reply) => (reply.clone().body?.pipeTo(new WritableStream()).catch(() => {}), reply));
   const next = () => [...due.values()].reduce((one, other) => Math.min(one, other - performance.now()), 1e9);
   Object.defineProperty(window, "__nextTimer", {
     value: () => new Promise((done) => onFrame(() => later(() => done(next()), 0))),

@@ -62,6 +62,7 @@ class Window:
         )["targetId"]
         self._session = self.call("Target.attachToTarget", targetId=self._frame, flatten=True)["sessionId"]
         connection.listeners[self._session] = self._on_event
+        self.connection, self.proxy, self.target = connection, proxy, self._frame
         setup: list[tuple[str, Json]] = [
             *((f"{domain}.enable", {}) for domain in ("Page", "Inspector", "Runtime", "Log")),
             ("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1}),

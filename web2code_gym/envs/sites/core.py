@@ -232,7 +232,9 @@ class Level1Core(SiteCore):
 
 class Level2Core(SiteCore):
     level = 2
+    training_defaults = {**SiteCore.training_defaults, "varied": True}  # noqa: RUF012
 
 
 class Level3Core(SiteCore):
     level = 3
+    training_defaults = Level2Core.training_defaults
