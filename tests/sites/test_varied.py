@@ -18,7 +18,7 @@ from web2code_gym.tools import training
 from web2code_gym.tools.sites.fakes import fakes
 from web2code_gym.training.train_config import DataConfig, TrlConfig
 from web2code_gym.verifier.replay_parser import GuardedClick, GuardedRead, read_replay
-from web2code_gym.verifier.step_parser import read_action, read_validation
+from web2code_gym.verifier.step_parser import read_validation
 from web2code_gym.workspace import apply_patch, content_hash
 
 L3 = "Vision2Web-L3-v0"
@@ -45,7 +45,7 @@ def test_tests_are_decidable_and_use_only_controls_that_the_task_names(level):
             task.resources[f"resources/{each}.json"].decode() for each in ("data", "private")
         )
         for case in (case for each in task.workflows for case in each.content):
-            assert all(read_replay(each) or read_action(each) for each in case.actions)
+            assert all(Reader().action(each) is not None for each in case.actions)
             assert all(map(read_validation, case.validations))
             typed = re.findall('Type "([^"]+)"', " ".join(case.actions))
             controls = re.findall('"([^"]+)" (?:link|button|field|dropdown|tab)', " ".join(case.actions))

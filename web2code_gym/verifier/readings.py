@@ -56,7 +56,7 @@ class Reader:
 
     def action(self, sentence: str) -> list[Action] | None:
         """One that replays requests has no steps here, since `Browsers` carries it out."""
-        if read_replay(sentence):
+        if read_replay(sentence) is not None:
             return []
         entry, found = self.translations.actions.get(sentence), []
         for rule in entry.rules if entry else [sentence]:
