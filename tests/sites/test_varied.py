@@ -17,6 +17,7 @@ from web2code_gym.pages.sites.varied.design import draw_design
 from web2code_gym.tools import training
 from web2code_gym.tools.sites.fakes import fakes
 from web2code_gym.training.train_config import DataConfig, TrlConfig
+from web2code_gym.verifier.readings import Reader
 from web2code_gym.verifier.replay_parser import GuardedClick, GuardedRead, read_replay
 from web2code_gym.verifier.step_parser import read_validation
 from web2code_gym.workspace import apply_patch, content_hash
