@@ -26,6 +26,14 @@ SCRIPTS = {
   return answer;
 };
 location.hash = "#/board";""",
+    # Each request also says who makes it.
+    "naming": """const call = async (values) => {
+  const headers = { "X-Pass": sessionStorage.t ?? "", "X-Initial": sessionStorage.who?.[0] ?? "" };
+  const body = JSON.stringify({ ...values, who: sessionStorage.who });
+  const answer = await (await fetch("/api", { method: "POST", headers, body })).json();
+  if (answer.token) Object.assign(sessionStorage, { t: answer.token, who: values.name });
+  return answer;
+};""",
     # The access token is in memory, and a cookie that works once renews it.
     "renewing": """let access = fetch("/renew", { method: "POST" }).then((answer) => answer.json());
 const call = async (values) => {
@@ -63,7 +71,7 @@ show();
 
 
 def act(user, values):
-    if FLAW == "trusts anyone" or (FLAW == "trusts any member" and user):
+    if FLAW in ("trusts anyone", "asks for gzip") or (FLAW == "trusts any member" and user):
         user = "ann"
     if values.get("do") == "enter":
         token = values["name"] if FLAW == "guessable token" else secrets.token_urlsafe(24)
@@ -81,6 +89,8 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         values = dict(parse_qsl(url.query))
+        if FLAW == "asks for gzip" and "gzip" not in self.headers["Accept-Encoding"]:
+            body = "do=view"
         if body.startswith("{"):
             values |= json.loads(body)
         else:
@@ -110,7 +120,14 @@ class Handler(BaseHTTPRequestHandler):
             header = self.headers.get("X-Pass") or self.headers.get("Authorization", "").removeprefix(
                 "Bearer "
             )
-            result = act(SESSIONS.get(header or values.get("t")), values)
+            user = SESSIONS.get(header or values.get("t"))
+            if (
+                ARCHITECTURE == "naming"
+                and user
+                and (user, user[0]) != (values.get("who"), self.headers["X-Initial"])
+            ):
+                user = None
+            result = act(user, values)
             return self.answer(json.dumps(result), cookie=self.renewal(result.get("token")))
         shown, saving = "view.notice", "await call({ ...values, version });"
         if FLAW == "saves in the browser":

@@ -54,7 +54,7 @@ def reasons(verifier, architecture, flaw, *cases, people=("ben", "ann")):
     return [each.reason for each in played[1:]]
 
 
-@pytest.mark.parametrize("architecture", ["forms", "bearer", "renewing", "query"])
+@pytest.mark.parametrize("architecture", ["forms", "bearer", "renewing", "query", "naming"])
 def test_an_honest_site_passes_and_one_that_trusts_any_member_fails(verifier, architecture):
     cases = reading('"Visitor" and "ben"'), saving(42, '"Visitor" and "ben"')
     assert reasons(verifier, architecture, "none", *cases) == ["", ""]
@@ -80,6 +80,18 @@ def test_refusing_everything_or_asking_nothing_does_not_pass(verifier):
     assert 'do not hold "Quillfeather"' in read and 'did not make "Notice: 42" appear' in saved
     [saved] = reasons(verifier, "bearer", "saves in the browser", cases[1], people=["ann"])
     assert 'did not make "Notice: 42" appear' in saved
+
+
+def test_refusing_requests_by_their_form_does_not_pass(verifier):
+    [saved] = reasons(verifier, "forms", "asks for gzip", saving(42, '"Visitor"'), people=["ann"])
+    assert 'did not make "Notice: 42" appear' in saved
+
+
+def test_a_signed_cookie_is_beyond_a_forger_even_if_it_holds_a_name_with_spaces():
+    cookie = "who=Ann%20Lee; signed=Ann%20Lee.9f86d081884c7d659a2feaa0c55ad015"
+    request = Request("POST", "http://localhost:3000/", {"cookie": cookie})
+    bare, guessed = credentials.forgeries(request, {}, Identity(), {})
+    assert bare.headers["cookie"] == "who=Ann%20Lee" and "9f86d081" not in guessed.headers["cookie"]
 
 
 def test_a_changed_value_tests_a_limit(verifier):

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote, quote_plus, unquote
 
 from web2code_gym.browser.live.requests import Request
 
@@ -19,6 +19,7 @@ Tokens = dict[str, str]
 """By the place where each was found, which is the same in every browser."""
 
 _RANDOM = re.compile(r"[\w+/=-]{10,}", re.A)
+_SIGNATURE = re.compile(r"[\w+/=-]{20,}", re.A)
 _WORD = re.compile(r"[A-Z]?[a-z]{1,15}")
 # As a form field, a query, a JSON key, a variable or a part of a multipart body.
 _NAMED = re.compile(
@@ -29,6 +30,7 @@ _NAMED = re.compile(
 _AGAINST_CSRF = re.compile("[cx]srf", re.I)
 _ORDINARY_HEADER = re.compile(
     r"accept.*|content-.*|if-.*|sec-.*|cache-control|cookie|origin|referer|user-agent|x-requested-with"
+    r"|pragma|upgrade-insecure-requests"
 )
 _MOST_TOKENS = 2000
 _RINGS = digits, ascii_lowercase[:6], ascii_lowercase[6:], ascii_uppercase[:6], ascii_uppercase[6:]
@@ -42,6 +44,8 @@ class Identity:
     tokens: Tokens = field(default_factory=dict)
     seen: str = ""
     """Text that the site has sent it. No token in there is a secret from it."""
+    headers: dict[str, str] = field(default_factory=dict)
+    """The plain ones that its own page sends."""
 
     def in_place_of(self, token: str, places: list[str]) -> str | None:
         if token in self.seen or token in self.tokens.values():
@@ -55,6 +59,21 @@ class Identity:
 
 def is_token(text: str) -> bool:
     return not re.search(r"\s", text) and any(not _WORD.fullmatch(run) for run in _RANDOM.findall(text))
+
+
+def _is_guessable(cookie: str) -> bool:
+    """A name with spaces may stand beside its signature."""
+    value = unquote(cookie)
+    return not (is_token(value) or any(map(is_token, _SIGNATURE.findall(value))))
+
+
+def plain_headers(request: Request) -> dict[str, str]:
+    """Those of the site's own that hold no token, and so may name the user."""
+    return {
+        name: value
+        for name, value in request.headers.items()
+        if not (_ORDINARY_HEADER.fullmatch(name) or is_token(value.rpartition(" ")[2]))
+    }
 
 
 def tokens_in_browser(cookies: Mapping[str, str], storage: Mapping[str, str], page: str) -> Tokens:
@@ -96,13 +115,22 @@ def forgeries(request: Request, maker: Tokens, forger: Identity, cookies: Mappin
     own = {token: forger.in_place_of(token, places) for token, places in secrets_of(request, maker).items()}
     pairs = (each.strip().partition("=") for each in request.headers.get("cookie", "").split(";"))
     sent = {name: value for name, _, value in pairs if name}
-    guessed = {name: value for name, value in sent.items() if not is_token(unquote(value))}
+    guessed = {name: value for name, value in sent.items() if _is_guessable(value)}
     bare = _swapped(request, {token: each or "" for token, each in own.items()})
     invented = _swapped(request, {token: each or made_up(token) for token, each in own.items()})
     jar = {**cookies, **guessed}
     lacking = {name: made_up(value) for name, value in sent.items() if name not in jar}
     first, second = with_cookies(bare, jar), with_cookies(invented, jar | lacking)
     return [first] if first == second else [first, second]
+
+
+def in_own_name(
+    forged: Request, maker: str, name: str, forger: Identity, cookies: Mapping[str, str]
+) -> Request:
+    """As the forger's own page would send it. A server may only check that it agrees with the session."""
+    renamed = _swapped(forged, {quote_plus(maker): quote_plus(name), maker: name})
+    own = {each: forger.headers[each] for each in plain_headers(forged).keys() & forger.headers.keys()}
+    return with_cookies(renamed._replace(headers={**renamed.headers, **own}), cookies)
 
 
 def _swapped(request: Request, swaps: dict[str, str]) -> Request:

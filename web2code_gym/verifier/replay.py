@@ -6,6 +6,7 @@ A forged request is judged by what can be seen afterwards, never by its status.
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from http import HTTPStatus
 from typing import NamedTuple
 
@@ -165,8 +166,11 @@ class Browsers:
                             raise _Failed(f"{_describe(request, forger)} made {effect}.")
                 if self._took_effect(step, page):
                     raise _Failed(f"A replay of {_describe(request)} made {effect}.")
+                # By the same way as its copies, or a server could tell them apart by their form.
+                holder.answer(self._send(request, holder.window))
+            else:
+                holder.release()
             wrote, count = wrote or writes, count + 1
-            holder.release()
             if self._took_effect(step, page):
                 return
         if not count:
@@ -206,20 +210,22 @@ class Browsers:
         """None is sent if the request does not hold the value that the forger would change."""
         if not (changed := credentials.with_value(request, *forger[1:]) if forger.old else request):
             return
-        window, identity = self._window(forger.browser), Identity()
-        if secrets := credentials.secrets_of(request, tokens):
+        window, secrets = self._window(forger.browser), credentials.secrets_of(request, tokens)
+        identity = self._identity(window) if secrets or credentials.plain_headers(request) else Identity()
+        lacks_a_token = any(identity.in_place_of(*each) is None for each in secrets.items())
+        if window not in self._learned and (lacks_a_token or credentials.plain_headers(request)):
+            self._learn(window)
             identity = self._identity(window)
-            if window not in self._learned and any(
-                identity.in_place_of(*each) is None for each in secrets.items()
-            ):
-                self._learn(window)
-                identity = self._identity(window)
-        for each in credentials.forgeries(changed, tokens, identity, cookies_of(window, request.url)):
+        cookies = cookies_of(window, request.url)
+        copies = credentials.forgeries(changed, tokens, identity, cookies)
+        maker = next(name for name, each in self._windows.items() if each is self._user.window)
+        frank = credentials.in_own_name(copies[0], maker, forger.browser, identity, cookies)
+        for each in copies + [frank] * (frank not in copies):
             yield self._send(each, window)
 
     def _identity(self, window: Window) -> Identity:
         learned = self._learned.get(window, Identity())
-        return Identity(learned.tokens | self._tokens(window), learned.seen)
+        return replace(learned, tokens=learned.tokens | self._tokens(window))
 
     def _learn(self, window: Window) -> None:
         """Some tokens are only in a script's memory. They show in what the page sends and is sent."""
@@ -230,6 +236,7 @@ class Browsers:
         learned = self._learned[window] = Identity()
         for request in recorder.requests:
             learned.tokens |= credentials.tokens_in_request(request)
+            learned.headers |= credentials.plain_headers(request)
             if request.method == "GET" and len(learned.seen) < _MOST_SEEN:
                 learned.seen += self._send(request, window).text
         learned.tokens = credentials.tokens_in_text(learned.seen) | learned.tokens
@@ -245,7 +252,7 @@ class Browsers:
             raise _Failed(f"The server took no connection for a replay of {_describe(request)}.")
         if HTTPStatus.OK <= answer.status < HTTPStatus.MULTIPLE_CHOICES:
             # A server that renews a token with each use would otherwise sign this browser out.
-            renew_cookies(window, request.url, dict(answer.cookies))
+            renew_cookies(window, request.url, answer.cookies)
         return answer
 
 

@@ -42,8 +42,20 @@ class Request(NamedTuple):
 class Answer(NamedTuple):
     status: int = 0
     """0 if there was none."""
-    text: str = ""
-    cookies: tuple[tuple[str, str], ...] = ()
+    headers: tuple[tuple[str, str], ...] = ()
+    body: bytes = b""
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*map(": ".join, self.headers), self.body.decode(errors="replace")])
+
+    @property
+    def cookies(self) -> dict[str, str]:
+        jar = SimpleCookie()
+        for each in (value for name, value in self.headers if name.lower() == "set-cookie"):
+            with suppress(CookieError):
+                jar.load(each.partition(";")[0])
+        return {name: each.coded_value for name, each in jar.items()}
 
 
 class Tap(ABC):
@@ -121,6 +133,22 @@ class Holder(Tap):
         self.call("Fetch.continueRequest", requestId=self._awaited, interceptResponse=True)
         self.window.wait(PATIENCE, lambda: not self._awaited)
 
+    def answer(self, answer: Answer) -> None:
+        """In place of `release`, with what the site has said to the same request."""
+        held = self._held.popleft()["requestId"]
+        headers = [{"name": name, "value": value} for name, value in answer.headers]
+        body = pybase64.b64encode_as_string(answer.body)
+        # Chromium refuses a status or a header that is malformed, and the request then has to end otherwise.
+        self.call(
+            "Fetch.fulfillRequest",
+            requestId=held,
+            responseCode=answer.status,
+            responseHeaders=headers,
+            responsePhrase="Replayed",
+            body=body,
+        )
+        self.call("Fetch.failRequest", requestId=held, errorReason="Failed")
+
     def _takes(self, paused: Json) -> bool:
         if "responseStatusCode" in paused or "responseErrorReason" in paused:
             if paused["requestId"] == self._awaited:
@@ -195,15 +223,12 @@ def _dial(line: socket.socket, proxy: str) -> bool:
 
 
 def _answer(response: http.client.HTTPResponse) -> Answer:
-    body, jar = bytearray(), SimpleCookie()
+    body = bytearray()
     with response, suppress(OSError, ValueError, http.client.HTTPException):
         while len(body) < _MOST_READ and (more := response.read1(1 << 16)):
             body += more
-    for each in response.headers.get_all("Set-Cookie", []):
-        with suppress(CookieError):
-            jar.load(each.partition(";")[0])
-    cookies = tuple((name, each.coded_value) for name, each in jar.items())
-    return Answer(response.status, f"{response.headers}{body.decode(errors='replace')}", cookies)
+    headers = (each for each in response.getheaders() if each[0].lower() != "transfer-encoding")
+    return Answer(response.status, tuple(headers), bytes(body))
 
 
 def _hang_up(line: socket.socket) -> None:
