@@ -12,6 +12,7 @@ from sites.wording import ACTIONS, VALIDATIONS
 
 from web2code_gym.browser.live import Viewport
 from web2code_gym.browser.live.survey import survey
+from web2code_gym.pages.sites.workflows import Case
 from web2code_gym.rewards.visual import ocr
 from web2code_gym.verifier import Verifier
 from web2code_gym.verifier.grammar import read_claims, read_moves
@@ -19,6 +20,7 @@ from web2code_gym.verifier.grounding.claims import Judge
 from web2code_gym.verifier.grounding.controls import Finder
 from web2code_gym.verifier.grounding.scene import Scene
 from web2code_gym.verifier.grounding.truth import Context, Truth
+from web2code_gym.verifier.runner import CaseRunner
 from web2code_gym.workspace import Workspace
 
 EVERY_WORD = re.sub("<[^>]+>", " ", " ".join([*club.TITLES.values(), *club.PARTS.values()]))
@@ -136,6 +138,81 @@ def test_menus_tabs_tables_and_what_changes(verifier):
     assert verdicts(verifier, page, *cases["pass"], *cases["fail"]) == [
         each for each in cases for _ in cases[each]
     ]
+
+
+def test_what_the_rules_only_guess_at_is_undecided_and_what_is_missing_fails(verifier):
+    page = """<nav><a href=/>Home</a> <a href=/>Help</a> <a href=/>Shop</a></nav><h1>Bounties</h1>
+        <p>Some users have paid a developer to write what they need, and we take no part in that.</p>
+        <ul><li>foreign keys<li>triggers<li>nested queries</ul>
+        <form><label>To <input></label> <label>Subject <input></label> <button>Send</button></form>
+        <footer><a href=/>Mastodon</a> <a href=/>Codeberg</a></footer>"""
+    sentences = {
+        "The page contains information about bounties and financial contributions": "undecided",
+        "The page contains information about sailing and winter regattas": "fail",
+        "A list of features including foreign keys and triggers is displayed": "undecided",
+        "A list of features with prices is displayed": "fail",
+        "The form has recipient and subject fields": "undecided",
+        "The form has email and subject fields": "fail",
+        "The form has a Recipient field": "fail",
+        'A "Send" button is shown above the folder cards': "undecided",
+        'A "Send" button is shown above the table': "fail",
+        "A highlighted note about developers is shown": "undecided",
+        "Social media links are displayed": "undecided",
+        "Social media icons are displayed": "fail",
+    }
+    found = verdicts(verifier, page, *(([], [each]) for each in sentences))
+    assert dict(zip(sentences, found, strict=True)) == sentences
+
+
+def test_drawers_switches_accordions_and_a_header_that_hides(verifier):
+    answer = "<p hidden>Any member may take out a boat once the drill has been passed.</p>"
+    question = f"<div><button onclick='nextSibling.hidden = false'>Question {{}}</button>{answer}</div>"
+    page = f"""<nav id=bar style='position: fixed; top: 0; width: 100%'><a class=brand href=#home>Weir</a>
+        <a href=#>Fees</a></nav><h1 style='margin-top: 60px'>Settings</h1>
+        {"".join(map(question.format, "ABC"))}
+        <div><div><b>Club News</b><p>{"Letters from the captain. " * 4}</p></div>
+        <div><input type=checkbox id=news><label for=news></label></div></div><input placeholder=Town>
+        <table><tr><th>Boat<th>Sales<tr><td>Skiff<td>12<tr><td>Punt<td>7</table>
+        <h2>SQL commands</h2><ul><li>ABORT<li>BEGIN<li>COMMIT</ul>
+        <button onclick='drawer.hidden = false'>Theme</button>
+        <div id=drawer role=dialog hidden style='position: fixed; inset: 0 0 0 600px; background: #eee'>
+        <h2>Theme settings</h2><p>Light or dark</p></div>
+        <p style='margin: 1500px 0 200px'>Posted by <a href=#author>Weir</a></p>
+        <footer><b>Support</b> <a href=#>Status</a> <p>One<p>Two<p>Three</footer>
+        <footer><p>© Weir<p>Terms<p>Privacy<p>Imprint</footer>
+        <script>onscroll = () => bar.style.top = scrollY ? '-99px' : 0</script>"""
+    cases = [
+        (['Click "Question B"'], ["The second item expands to reveal its answer"]),
+        (["Turn on the Club News switch"], ["The Club News switch is checked"]),
+        ([], ["A table lists boats and sales figures", "The list of SQL commands is displayed"]),
+        ([], ["The footer shows links including Status and Imprint"]),
+        (['Click the "Theme" button'], ["A theme settings side panel slides open"]),
+        (["Scroll to the bottom", 'Click the "Weir" brand name'], ['The URL contains "#home"']),
+        (['Click the "Theme" button'], ["A side panel slides open"]),
+    ]
+    assert verdicts(verifier, page, *cases) == ["pass"] * 6 + ["fail"]
+
+
+def test_a_page_that_no_prototype_settles_is_not_failed(verifier, task):
+    cases = {
+        "emptied": (["Go to the Booking page"], ["The browser opens the Booking page"]),
+        "index": (['Click the "Index" link'], ["The general index page is shown"]),
+        "contents": (['Click the "Contents" link'], ["The page displays a list of links"]),
+    }
+    links = "<a href=terms.html>Index</a> <a href=all.html>Contents</a>"
+    files = club.site(lambda name, title, body: f"<h1>Booking</h1><p>Soon.</p>{links}")
+    files["terms.html"] = f"<h1>Index</h1><ul><li>Bow and stern<li>Cox and crew<li>Oars</ul>{links}".encode()
+    quotes = "".join(
+        f"<li><a href=#>{each}</a>" for each in re.findall(">([^<]+)", "".join(club.PARTS.values()))
+    )
+    files["all.html"] = f"<h1>Contents</h1><ul>{quotes}</ul>".encode()
+    content = [Case(objective=name, actions=do, validations=see) for name, (do, see) in cases.items()]
+    route = verifier.route(task)
+    workflow = task.workflows[0].model_copy(update={"content": content, "prototype": {}})
+    results = []
+    with verifier.deployed(Workspace(files)) as site, verifier.visitor.visit(site.proxy, Viewport()) as user:
+        CaseRunner(0, user, verifier.config, results, route).play_all(workflow, None)
+    assert [each.verdict for each in results] == ["undecided", "pass", "undecided"]
 
 
 @pytest.fixture(scope="module")

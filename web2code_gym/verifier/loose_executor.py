@@ -126,6 +126,11 @@ class LooseExecutor:
 
     def _reach(self, target: Thing, context: Context) -> Control | None:
         scene = self._scene()
+        at_the_top = any(each.kind in ("logo", "header", "navigation") for each in target.everything())
+        if at_the_top and not scene.landmarks.headers and scene.page.scrolled:
+            # A header may slide away while the page is scrolled down.
+            perform(self._user, Step("scroll", None, "top"))
+            scene = self._scene()
         for index in Finder(scene, context).ranked(target):
             if control := self._user.surveyed(index):
                 self.clicked = scene.caption_of(Span.of(scene.page.nodes[index]))

@@ -17,6 +17,11 @@ class _Leg(NamedTuple):
     label: str = ""
 
 
+def _leads_home(label: str) -> bool:
+    """A link called "Index" may lead to a list of terms."""
+    return is_home(label) and squashed(label) != "index"
+
+
 class Route:
     def __init__(self, workflows: Sequence[Workflow], reader: Reader, prototypes: Prototypes) -> None:
         self.reader, self.prototypes = reader, prototypes
@@ -46,7 +51,7 @@ class Route:
             for leg in self._legs(case):
                 if leg.verb == "back":
                     history = history[:-1] or history
-                elif leg.verb == "home" or (leg.verb == "click" and is_home(leg.label)):
+                elif leg.verb == "home" or (leg.verb == "click" and _leads_home(leg.label)):
                     history.append(self.home)
                 elif leg.verb == "click":
                     history.append(self._leads.get(squashed(leg.label)))

@@ -283,6 +283,7 @@ class _Reader:
 def _collected(whole: Thing, member: Thing) -> Thing:
     """For instance, "a grid of cover images" is several images."""
     listed = member.kind in _WORDLIKE - {"heading"} or member.kind in ("list", "section")
+    listed |= whole.noun == "list" and member.noun == "command"
     kind = "item" if listed and not (member.kind == "prose" and whole.noun != "list") else member.kind
     terms = whole.terms + (terms_of(member) if listed else member.terms)
     abreast = {"abreast"} if whole.noun in ("grid", "row") else set()

@@ -99,6 +99,8 @@ def _as_its_compound_means(thing: Thing, before: list[str]) -> tuple[Thing, list
         kind = "text"
     elif noun == "header" and (thing.terms or thing.many or last == "page"):
         kind = "heading" if thing.terms or thing.many else "hero"
+    elif noun == "figure" and thing.many and before:
+        kind = "number"
     elif noun == "filter" and thing.places:
         kind = "section"
     elif thing.many and (kind == "page" or (kind == "message" and not faults) or blocks):

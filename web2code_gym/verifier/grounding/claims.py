@@ -25,6 +25,7 @@ _COMMON = COLLECTIONS | words_of("topic content section prose text message link 
 _BOUNDED = words_of("dialog menu table form footer row")
 _WORDED = WRITTEN | words_of("section topic item content link")
 _SHAPELESS = words_of("topic text number item date content price prose")
+_PASSAGES = words_of("topic section prose message code")
 _MOST_CANDIDATES, _MOST_SAMPLED, _MOST_AREAS = 1500, 60, 40
 # The share of a list's items that must have a part, if each is said to have it and if the list is.
 _NEARLY_EACH, _MANY = 0.75, 0.4
@@ -46,7 +47,8 @@ class Judge:
         if claim.absent:
             return self._best(replace(claim, absent=False), whole)
         if self._identity.is_a_heap and claim.kind not in LANDMARKS:
-            return Truth.NO
+            # A table of contents has no prototype, and may quote the pages that have one.
+            return Truth.NO if self._identity.expected else min(Truth.UNKNOWN, self._best(claim, whole))
         if self._identity.is_where_the_click_leads(claim, describing(claim.terms)):
             page = Thing("page", (*claim.terms, Term(claim.noun)), "content", parts=claim.parts)
             if (truth := self._best(page, whole)) or claim.names:
@@ -59,6 +61,9 @@ class Judge:
         if len(pieces) > 1 and all(self._best(each, whole) for each in pieces):
             worded = all(each.kind in _WORDED and not each.states for each in pieces)
             return Truth.LIKELY if worded and complete else Truth.UNKNOWN
+        dead = self._context.label and self._scene.unchanged
+        if not dead and self._scene.has_body(whole) and any(self._other_readings(claim)):
+            return Truth.UNKNOWN
         things = claim.everything()
         static = all(each.states <= SPOTS | {"abreast"} for each in things)
         if not (complete and static) or claim.kind in PICTURES | {"page", "dialog", "menu"}:
@@ -68,6 +73,40 @@ class Judge:
         drawn = (each for each in things if each.kind in PICTURES | {"field", "form", "progress", "heading"})
         found = all(self._best(Thing(each.kind, each.terms, many=each.many), whole) for each in drawn)
         return Truth.UNKNOWN if named and found else Truth.NO
+
+    def _other_readings(self, claim: Claim) -> Iterator[bool]:
+        """Whether it holds without what the rules only guess at. Names are never given up."""
+        scene, whole = self._scene, self._page.whole
+        if claim.kind == "page":
+            return
+        if (plain := self._without_guesses(claim)) != claim:
+            yield bool(self._best(plain, whole))
+        if claim.kind in ("dialog", "menu", "sidebar") and ("open" in claim.states or claim.kind == "dialog"):
+            # Something else than that may have opened, but not another page.
+            opened = scene.opened if scene.stayed else []
+            what = replace(claim, kind="content", terms=claim.names, states=frozenset(), places=())
+            yield any(self._best(what, each) for each in opened)
+        # It may stand in what was taken for the header, a side menu or the footer.
+        if describing(claim.terms) and not claim.places:
+            least = Truth.LIKELY if claim.kind in ("button", "link", "icon") else Truth.YES
+            yield any(self._best(claim, each) >= least for each in scene.landmarks.shell)
+
+    def _without_guesses(self, thing: Thing) -> Thing:
+        """Which list "the second item" is in, and what plain words such as "the sender" look like."""
+        named = any(each.names for each in thing.everything())
+        parts = (self._without_guesses(each) for each in thing.parts if not self._is_a_guess(each))
+        if named:
+            return replace(thing, parts=tuple(parts))
+        # "A highlighted note" stands out, but is not the current one of several.
+        states = thing.states - {"active"} if thing.kind in _PASSAGES else thing.states
+        return replace(thing, parts=tuple(parts), ordinal=0, states=states)
+
+    def _is_a_guess(self, part: Thing) -> bool:
+        if part.absent or any(each.names or each.states or each.count for each in part.everything()):
+            return False
+        # In "features such as triggers", the noun is a word of the text and no button.
+        worded = part.noun != part.kind and has_word(self._scene.words.stems, part.noun)
+        return worded or part.kind in ("topic", "text", "option")
 
     def _best_in(self, thing: Thing, scope: Span) -> Truth:
         return any_of(truth for _, truth in self.instances(thing, scope))
@@ -109,11 +148,13 @@ class Judge:
                 return True
             return own.bottom > theirs.y if relation == "below" else own.y < theirs.bottom
 
-        return all_of(
-            any_of(truth for other, truth in self.instances(place, self._page.whole) if lies(relation, other))
-            for relation, place in thing.places
-            if not _holds(relation, place)
-        )
+        def has(relation: str, place: Thing) -> Truth:
+            found = self.instances(place, self._page.whole)
+            truth = any_of(truth for other, truth in found if lies(relation, other))
+            # "Above the folder list" only says where to look.
+            return truth or (Truth.UNKNOWN if _is_vague(place) else Truth.NO)
+
+        return all_of(has(*each) for each in thing.places if not _holds(*each))
 
     def _within(self, thing: Thing, scope: Span) -> Iterator[Found]:
         kind, on_the_page = thing.kind, scope == self._page.whole
@@ -153,6 +194,11 @@ class Judge:
             spans += [each for each in plain if not any(one.span.holds(each) for one in scene.titles)]
         if kind == "header" and (thing.parts or thing.names):
             spans += scene.find("hero", scope)
+        if kind == "sidebar" and "open" in thing.states:
+            spans += scene.find("dialog", scope)
+        if kind == "image" and any(place.kind == "content" for _, place in thing.places):
+            # The picture behind a page's title is not in its text.
+            spans = [each for each in spans if not any(each.holds(one.span) for one in scene.titles)]
         if kind == "logo" and (thing.many or describing(thing.terms)):
             spans = scene.find("image", scope) + scene.find("icon", scope) + ([] if thing.many else spans)
         if scope != page.whole:
@@ -297,6 +343,9 @@ class Judge:
             return (
                 Truth.UNKNOWN if _is_vague(part) else self._best(replace(part, absent=False), span).opposite
             )
+        if "open" in thing.states and thing.kind in COLLECTIONS:
+            # What an accordion's item reveals may lie right after its title.
+            span = Span.around([span, *self._states.unfolded(span)])
         if self._is_a_column_or_field(thing, part, span):
             return Truth.YES
         if thing.kind == "table" and part.names and all(each.text.isdecimal() for each in part.names):

@@ -74,12 +74,14 @@ class Finder:
         if (thing.names and thing.kind != "icon") or thing.kind in ("logo", "card") or thing.ordinal:
             return False
         kind = "field" if thing.kind in _FIELDS else "button"
-        found = [span for area in self._areas(thing)[:1] for span in scene.find(kind, area)]
+        found = next(filter(None, (scene.find(kind, each) for each in self._areas(thing))), [])
         if kind == "field":
             return any(not self._page.nodes[each.start].labels for each in found)
         # The site's menu is on every page, so only its icons are in doubt.
         doubtful = (scene.is_content(each, self._page.whole) or not self._page.lines(each) for each in found)
-        return bool(describing(thing.terms, labels=True)) and (bool(thing.places and found) or any(doubtful))
+        if thing.places:
+            return bool(thing.terms and found)
+        return bool(describing(thing.terms, labels=True)) and any(doubtful)
 
     def _areas(self, thing: Thing) -> list[Span]:
         """From the narrowest reading of its place to the widest that still means the same."""
@@ -255,7 +257,7 @@ class Finder:
         """Of its label: 4 if it is the name, about 3 if it has the name or all the words, and else less."""
         text, words = self._page.text(Span.of(node)), describing(thing.terms, labels=True)
         labels, inner = (
-            [each for each in (text, *node.labels) if each],
+            [each for each in (text, *self._page.labels(node)) if each],
             self._page.nodes[node.index : node.end][:8],
         )
         said = stems(" ".join(labels))

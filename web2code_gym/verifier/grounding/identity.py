@@ -80,8 +80,17 @@ class Identity:
             if scene.before and scene.same_address:
                 return Truth.NO
         if (prototype := self._prototype_of(name)) and prototype.own:
-            return Truth.of(self._is(prototype, whole=thing.noun == "content"))
+            if self._is(prototype, whole=thing.noun == "content"):
+                return Truth.YES
+            return Truth.UNKNOWN if thing.noun != "content" and self._calls_itself(name) else Truth.NO
         return self._without_a_prototype(thing, name) if scene.has_body(whole) else Truth.NO
+
+    def _calls_itself(self, name: str) -> bool:
+        """Then it may be that page with much of it lost, or the prototype may be of another."""
+        titles = self._scene.titles
+        more = any(each not in titles for each in self._scene.body(self._page.whole))
+        named = share_in(content_words(name) or name.split(), "\n".join(each.text for each in titles)) > HALF
+        return named and more and not self._showing
 
     def _prototype_of(self, name: str) -> Prototype | None:
         prototypes = self._context.prototypes

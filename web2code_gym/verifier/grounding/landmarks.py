@@ -129,7 +129,9 @@ def _is_footer(page: Page, node: Node) -> bool:
     if not marked or node.box.width < 0.3 * page.viewport.width or node.box.height > 2 * _TALLEST_FOOTER:
         return False
     lower = [each for each in page.lines(Span(node.end, len(page.nodes))) if each.box.y >= node.box.bottom]
-    return len(lower) <= 3 and node.box.y > 0
+    # A footer of links may stand over one with the small print.
+    others = [each for each in lower if all(one.tag != "footer" for one in page.lineage(each.span.start))]
+    return len(others) <= 3 and node.box.y > 0
 
 
 def _footer_by_its_words(page: Page) -> list[Span]:

@@ -38,7 +38,7 @@ class Names:
         if kind == "heading" and not thing.many and not self._is_titled(thing, span):
             return Truth.NO
         labelled = kind in LABELLED | {"heading"}
-        text = "\n".join([page.wording(span), *(page.holder(span).labels if labelled else ())])
+        text = "\n".join([page.wording(span), *(page.labels(page.holder(span)) if labelled else ())])
         if (kind in PICTURES or (kind in LABELLED and not thing.many)) and self._is_called(thing, span, text):
             return Truth.YES
         if labelled and not (thing.many or thing.names):

@@ -1,9 +1,9 @@
 """A surveyed page as lines of text, controls and pictures, each found by its place in the document."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache, cached_property
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from web2code_gym.browser.live.survey import Node, Survey
@@ -12,6 +12,7 @@ from web2code_gym.browser.snapshot import Box
 HEADING_TAGS = "h1", "h2", "h3", "h4", "h5", "h6"
 FIELD_ROLES = "field", "dropdown", "checkbox", "file"
 _LONGEST_HEADING, _LARGE, _BOLD = 140, 18, 600
+_LABEL_LEVELS = 4
 _NOWHERE = Box(0, 0, 0, 0)
 # Nodes visited. A count, unlike a time limit, gives the same verdict on any machine.
 _MOST_WORK = 20_000_000
@@ -109,6 +110,17 @@ class Page:
             [self.text(span), *(word for each in named for word in (*each.labels, each.value, *each.options))]
         )
 
+    def labels(self, control: Node) -> Sequence[str]:
+        """A field without any goes by the first line of the box that it has to itself."""
+        if control.labels or control.role not in FIELD_ROLES:
+            return control.labels
+        for holder in islice(self.lineage(control.parent), _LABEL_LEVELS):
+            if sum(each.role in FIELD_ROLES for each in self.controls(Span.of(holder))) > 1:
+                break
+            if lines := self.lines(Span.of(holder)):
+                return [lines[0].text]
+        return ()
+
     def elements(self, span: Span) -> Iterator[Node]:
         """Those that show anything."""
         self._spend(span.end - span.start)
@@ -163,6 +175,10 @@ class Page:
             )
             for each in inner
         )
+
+    @property
+    def scrolled(self) -> bool:
+        return any(each.box.y < self.viewport.height / 2 and not each.in_view for each in self._leaves)
 
     @cached_property
     def body_size(self) -> float:

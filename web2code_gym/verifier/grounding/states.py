@@ -32,6 +32,9 @@ class States:
             return Truth.of(self._became(state, span) if self._scene.before else None)
         return Truth.of(self._is(state, thing, span))
 
+    def unfolded(self, span: Span) -> list[Span]:
+        return [each for each in self._scene.opened if 0 <= each.start - span.end < _NEXT_NODES]
+
     def _is(self, state: str, thing: Thing, span: Span) -> bool | None:
         page, label = self._page, self._context.label
         control = page.control_of(span) or page.holder(span)
@@ -63,7 +66,7 @@ class States:
         fresh = any(each.index in scene.fresh for each in page.leaves(span))
         match state:
             case "open":
-                return fresh or any(0 <= each.start - span.end < _NEXT_NODES for each in scene.opened)
+                return fresh or bool(self.unfolded(span))
             case "changed":
                 return fresh or any(each.text(each.whole) != page.text(page.whole) for each in scene.before)
             case "filtered":

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from web2code_gym.verifier.grammar import Term, Thing
 from web2code_gym.verifier.grammar.lexicon import GENERIC, LANDMARKS
-from web2code_gym.verifier.grammar.words import content_words, has_phrase, share_in, words_of
+from web2code_gym.verifier.grammar.words import content_words, has_phrase, has_word, share_in, stems, words_of
 from web2code_gym.verifier.grounding.identity import HALF, MOST, Identity
 from web2code_gym.verifier.grounding.page import Line, Span
 from web2code_gym.verifier.grounding.scene import Scene
@@ -14,6 +14,7 @@ from web2code_gym.verifier.grounding.truth import Context, Truth, all_of
 _JUST_CLICKED = words_of("selected clicked chosen")
 # These say nothing of a card, but they tell one field or button from another.
 _LABEL_WORDS = words_of("title user new view top left right")
+_USUAL_LABELS = stems("name email password phone message subject search address city date price quantity")
 _LONGEST_TITLE = 120
 
 
@@ -54,7 +55,9 @@ class Topics:
         under_title = share_in(words, "\n".join(each.text for each in lines if each not in scene.titles[:1]))
         if not words or (under_title and (share := share_in(words, text)) >= 0.3):
             return min(named, Truth.LIKELY) if words and share < HALF else named
-        return Truth.NO if len(words) > 2 and under_title < 0.2 else Truth.UNKNOWN
+        # The text may say it in other words, if its title has one that is not just the link's.
+        titled = share_in([each for each in words if not share_in([each], self._context.label)], text)
+        return Truth.NO if len(words) > 2 and under_title < 0.2 and not titled else Truth.UNKNOWN
 
     def _mentions(self, text: str, name: Term, described: bool) -> Truth:
         if _is_named(text, name, 0.66):
@@ -160,7 +163,9 @@ class Topics:
         lettered = any(map(str.isalpha, label))
         if self._identity.match >= MOST and not self._is_in_the_prototype(words):
             return Truth.UNKNOWN if lettered and thing.kind in ("field", "column") else Truth.LIKELY
-        sure = self._expected or thing.kind in ("field", "column", "checkbox", "select")
+        # "The recipient field" may be labelled "To", but an email field is called so.
+        usual = thing.kind in ("field", "column") and any(has_word(_USUAL_LABELS, each) for each in words)
+        sure = usual or self._identity.is_elsewhere or self._is_in_the_prototype(words)
         return Truth.NO if lettered and sure else Truth.UNKNOWN
 
     def excuse(self, name: Term, drawn: bool = False) -> Truth:
