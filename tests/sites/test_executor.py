@@ -120,9 +120,7 @@ http.server.ThreadingHTTPServer(("127.0.0.1", 3000), Site).serve_forever()'"""
 
 
 def test_a_reply_that_the_page_never_reads_is_not_waited_for(verifier):
-    page = (
-        b"<script>fetch('/start.sh').then((reply) => document.write((self.kept = reply).status))</script>"
-    )
+    page = b"<script>fetch('/start.sh').then((reply) => document.write((self.kept = reply).status))</script>"
     with (
         verifier.deployed(Workspace({"index.html": page, "start.sh": UNREAD})) as site,
         verifier.visitor.visit(site.proxy, Viewport(400, 300)) as user,

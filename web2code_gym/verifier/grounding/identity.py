@@ -9,7 +9,7 @@ from web2code_gym.verifier.grammar import Thing
 from web2code_gym.verifier.grammar.lexicon import GENERIC
 from web2code_gym.verifier.grammar.words import content_words, has_phrase, share_in, stem, stems, words_of
 from web2code_gym.verifier.grounding.looks import is_marked
-from web2code_gym.verifier.grounding.page import Span
+from web2code_gym.verifier.grounding.page import Line, Span
 from web2code_gym.verifier.grounding.prototypes import ONE_OF_MANY, Prototype, is_home
 from web2code_gym.verifier.grounding.scene import Scene
 from web2code_gym.verifier.grounding.truth import Context, Truth
@@ -87,10 +87,18 @@ class Identity:
 
     def _calls_itself(self, name: str) -> bool:
         """Then it may be that page with much of it lost, or the prototype may be of another."""
-        titles = self._scene.titles
+        titles = [*self._scene.titles, *self._first_heading]
         more = any(each not in titles for each in self._scene.body(self._page.whole))
-        named = share_in(content_words(name) or name.split(), "\n".join(each.text for each in titles)) > HALF
+        named = (
+            share_in(content_words(name) or name.lower().split(), "\n".join(each.text for each in titles))
+            > HALF
+        )
         return named and more and not self._showing
+
+    @cached_property
+    def _first_heading(self) -> list[Line]:
+        """It is not among the titles if the menu has the same words."""
+        return [each for each in self._page.headings if not self._scene.landmarks.in_shell(each.span)][:1]
 
     def _prototype_of(self, name: str) -> Prototype | None:
         prototypes = self._context.prototypes
@@ -160,7 +168,8 @@ class Identity:
         prose = (
             each.text for each in scene.body(self._page.whole)[:12] if not self._page.control_of(each.span)
         )
-        return Truth.UNKNOWN if share_in(key, "\n".join(prose)) == 1 else Truth.NO
+        doubtful = (signs and not thing.names) or share_in(key, "\n".join(prose)) == 1
+        return Truth.UNKNOWN if doubtful else Truth.NO
 
     def _was_clicked(self, title: str) -> bool:
         label, around = content_words(self._context.label), self._context.clicked
@@ -171,6 +180,7 @@ class Identity:
         scene, page = self._scene, self._page
         yield page.survey.title
         yield from map(page.text, scene.find("breadcrumb", page.whole))
+        yield from (each.text for each in self._first_heading if has_phrase(self._context.label, each.text))
         first = scene.body(page.whole)[:3]
         yield from (each.text for each in first if len(each.text) < 80 and not page.control_of(each.span))
         for item in (each for span in scene.landmarks.shell for each in page.leaves(span)):
