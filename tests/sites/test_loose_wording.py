@@ -168,7 +168,7 @@ def test_drawers_switches_accordions_and_a_header_that_hides(verifier):
     answer = "<p hidden>Any member may take out a boat once the drill has been passed.</p>"
     question = f"<div><button onclick='nextSibling.hidden = false'>Question {{}}</button>{answer}</div>"
     page = f"""<nav id=bar style='position: fixed; top: 0; width: 100%'><a class=brand href=#home>Weir</a>
-        <a href=#>Fees</a></nav><h1 style='margin-top: 60px'>Settings</h1>
+        <a href=#>Fees</a></nav><div style='margin-top: 60px'><h1>Settings</h1>3 May 2024</div>
         {"".join(map(question.format, "ABC"))}
         <div><div><b>Club News</b><p>{"Letters from the captain. " * 4}</p></div>
         <div><input type=checkbox id=news><label for=news></label></div></div><input placeholder=Town>
@@ -185,7 +185,7 @@ def test_drawers_switches_accordions_and_a_header_that_hides(verifier):
         (['Click "Question B"'], ["The second item expands to reveal its answer"]),
         (["Turn on the Club News switch"], ["The Club News switch is checked"]),
         ([], ["A table lists boats and sales figures", "The list of SQL commands is displayed"]),
-        ([], ["The footer shows links including Status and Imprint"]),
+        ([], ["The footer shows links including Status and Imprint", "A date is shown in the header"]),
         (['Click the "Theme" button'], ["A theme settings side panel slides open"]),
         (["Scroll to the bottom", 'Click the "Weir" brand name'], ['The URL contains "#home"']),
         (['Click the "Theme" button'], ["A side panel slides open"]),

@@ -25,6 +25,7 @@ _COMMON = COLLECTIONS | words_of("topic content section prose text message link 
 _BOUNDED = words_of("dialog menu table form footer row")
 _WORDED = WRITTEN | words_of("section topic item content link")
 _SHAPELESS = words_of("topic text number item date content price prose")
+_IN_A_BANNER = words_of("image heading text prose date")
 _PASSAGES = words_of("topic section prose message code")
 _MOST_CANDIDATES, _MOST_SAMPLED, _MOST_AREAS = 1500, 60, 40
 # The share of a list's items that must have a part, if each is said to have it and if the list is.
@@ -135,6 +136,10 @@ class Judge:
         for relation, place in reversed(thing.places):
             # "The article" is the page itself.
             itself = place.kind == "item" and not (place.names or place.ordinal or place.many)
+            # A "header image" is in the banner under the bar.
+            named = any(each.names for each in thing.everything())
+            if place.kind == "header" and thing.kind in _IN_A_BANNER and not named:
+                place = replace(place, others=(*place.others, Thing("hero")))
             if _holds(relation, place) and not itself:
                 inner = ((each, sure) for area, sure in areas for each in self.regions(place, area))
                 areas = [*dict.fromkeys((span, min(truth, sure)) for (span, truth), sure in inner)]
