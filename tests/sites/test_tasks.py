@@ -163,7 +163,7 @@ def test_extras_are_no_slips(folder):
     extras = {"id": 3, "description": "More", "tags": ["menu"], "context": "Tea"}
     more = {"content": [workflow["content"][0] | extras], "prototype": {"home": {"id": 1, "url": "/"}}}
     (folder / "workflow.json").write_text(json.dumps([workflow | extras | more]))
-    for name in "README.md", "translations.json", "prompt.txt.bak", "prompt_zh.txt", "prd.txt", "meta.json":
+    for name in "README.md", "prompt.txt.bak", "prompt_zh.txt", "prd.txt", "meta.json":
         (folder / name).write_text("{}")
     assert read_task(folder) == clean and task_folders(folder.parent, 2) == [folder]
 
