@@ -21,7 +21,9 @@ from web2code_gym.sandbox import PORT
 
 ORIGIN = f"http://localhost:{PORT}"
 PATIENCE = 3.0
-_HANG_SECONDS, _LOAD_SECONDS, _TIMER_SECONDS = 15.0, 10.0, 0.5
+_HANG_SECONDS, _LOAD_SECONDS = 15.0, 10.0
+# Pages often save or search after exactly half a second, which has to be clearly within this.
+_TIMER_SECONDS = 0.6
 _LINES_KEPT, _LONGEST_LINE = 40, 300
 _WORLD = "sight"
 
