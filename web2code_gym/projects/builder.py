@@ -34,7 +34,6 @@ _BUILDS_PER_PROCESS = 60
 _STAMPED_BYTES = 20_000_000
 _RULES = Sandbox(memory_mb=2048, life_seconds=30 * 86_400, cpu_seconds=30 * 86_400)
 _LAUNCH = 'mv "$1" /tmp/own && ln -s "$2" /tmp/own/node_modules && exec "$3" "$4" /tmp/own/builder.mjs "$5"'
-_PARTS = "files", "packages"
 _NODE_FLAGS = "--max-old-space-size=768"
 
 
@@ -136,8 +135,8 @@ class Builder:
         answer = self._ask(do="build", changes=changes)
         if "error" in answer:
             raise BuildError(answer["error"])
-        built, linked = ({path: text.encode() for path, text in answer[key].items()} for key in _PARTS)
-        self._linked = linked or self._linked
+        built = {path: text.encode() for path, text in answer["files"].items()}
+        self._linked = {path: text.encode() for path, text in answer["packages"].items()} or self._linked
         return Site(built | self._linked, files, answer["folders"], self._packages)
 
     def _stamp(self, path: str, data: bytes) -> bytes:

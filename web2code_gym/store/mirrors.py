@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from web2code_gym.errors import LibraryError
 from web2code_gym.store.pip import users_pip
-from web2code_gym.store.registry import configured_registry
+from web2code_gym.store.registry import configured_registry, without_password
 from web2code_gym.store.runtime import run_tool
 
 _PYPI = "https://pypi.org/simple"
@@ -55,8 +55,8 @@ def _mirrors(_environment: frozenset[tuple[str, str]]) -> Mirrors:
             # Such a file may hold a private key too.
             certificates += re.findall(_CERTIFICATE, Path(file).expanduser().read_bytes())
     return Mirrors(
-        _without_password(configured_registry()),
-        [_without_password(each) for each in indexes if each.startswith(("http://", "https://"))],
+        without_password(configured_registry()),
+        [without_password(each) for each in indexes if each.startswith(("http://", "https://"))],
         pip.get("trusted-host", ""),
         b"\n".join(dict.fromkeys(certificates)),
     )
@@ -72,7 +72,3 @@ def _pip_settings() -> dict[str, str]:
         for section in ("global", "install", ":env:")
         for key, value in re.findall(rf"(?m)^{section}\.([\w-]+)=(.+)$", listed)
     }
-
-
-def _without_password(url: str) -> str:
-    return re.sub(r"//[^/]*@", "//", url, count=1)

@@ -50,12 +50,16 @@ def configured_registry() -> str:
     return _PUBLIC
 
 
+def without_password(url: str) -> str:
+    return re.sub(r"//[^/]*@", "//", url, count=1)
+
+
 def tarball(pin: Pin, registry: str) -> bytes:
     url = f"{registry.rstrip('/')}/{pin.name}/-/{pin.name.rpartition('/')[2]}-{pin.version}.tgz"
     try:
         packed = _get(url)
     except (OSError, HTTPException, ValueError) as error:
-        shown = re.sub(r"//[^/]*@", "//", registry)  # Without a password.
+        shown = without_password(registry)
         raise LibraryError(
             f"{pin} could not be downloaded from {shown}: {error}. NPM_CONFIG_REGISTRY can name another."
         ) from error

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from itertools import islice
 
 from web2code_gym.browser.live import User
 from web2code_gym.browser.live.input import Control
@@ -242,12 +243,12 @@ def _by_relevance(scene: Scene, claims: Sequence[Claim]) -> list[Node]:
     terms = [term for claim in claims for thing in claim.everything() for term in thing.names]
     words = [word for each in terms for word in content_words(each.text)]
 
-    def rank(leaf: Node) -> tuple[bool, bool]:
-        named = any(has_phrase(leaf.text, each.text) for each in terms) or (
+    def is_named(leaf: Node) -> bool:
+        return any(has_phrase(leaf.text, each.text) for each in terms) or (
             len(leaf.text) < 60 and any(has_word(stems(leaf.text), each) for each in words)
         )
-        return not named, scene.landmarks.in_shell(Span.of(leaf))
 
     leaves = scene.page.leaves(scene.page.whole)
-    named = [each for each in leaves if not rank(each)[0]][:4]
-    return [*named, *sorted((each for each in leaves if each not in named), key=lambda each: rank(each)[1])]
+    named = list(islice(filter(is_named, leaves), 4))
+    others = (each for each in leaves if each not in named)
+    return [*named, *sorted(others, key=lambda each: scene.landmarks.in_shell(Span.of(each)))]

@@ -211,9 +211,10 @@ class Browsers:
         if not (changed := credentials.with_value(request, *forger[1:]) if forger.old else request):
             return
         window, secrets = self._window(forger.browser), credentials.secrets_of(request, tokens)
-        identity = self._identity(window) if secrets or credentials.plain_headers(request) else Identity()
+        may_name_its_user = bool(credentials.plain_headers(request))
+        identity = self._identity(window) if secrets or may_name_its_user else Identity()
         lacks_a_token = any(identity.in_place_of(*each) is None for each in secrets.items())
-        if window not in self._learned and (lacks_a_token or credentials.plain_headers(request)):
+        if window not in self._learned and (lacks_a_token or may_name_its_user):
             self._learn(window)
             identity = self._identity(window)
         cookies = cookies_of(window, request.url)

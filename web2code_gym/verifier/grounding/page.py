@@ -92,7 +92,7 @@ class Page:
         for at in range(bisect_left(self._line_places, span.start), len(self._lines)):
             if (line := self._lines[at]).span.start >= span.end:
                 break
-            inside = Span(max(span.start, line.span.start), min(span.end, line.span.end))
+            inside = line.span.within(span)
             if inside == line.span:
                 found.append(line)
             elif pieces := [each for each in self.leaves(inside) if each.text]:
