@@ -8,7 +8,8 @@ from cachetools import LRUCache
 
 from web2code_gym.browser import Browser
 from web2code_gym.corruption.difficulty import Difficulty
-from web2code_gym.corruption.operators import Operator, find_operators
+from web2code_gym.corruption.operators import DEFAULT_OPERATORS, Operator, find_operators
+from web2code_gym.corruption.operators.redrawing import for_varied_pages
 from web2code_gym.corruption.sampling import DEFAULT_TURNS, CorruptionConfig, sample_task
 from web2code_gym.corruption.task import Kind, Step, Task
 from web2code_gym.corruption.task_set import StoredPage, TaskSet
@@ -42,13 +43,16 @@ def open_tasks(
     difficulty: Difficulty | None,
     evident: bool,
     operators: Iterable[Operator] | None = None,
+    varied: bool = False,
 ) -> Tasks:
     chosen = None if operators is None else find_operators(operators)
     if chosen and kind == "macro":
         raise ConfigError("Only micro tasks have operators. A macro task always removes a region.")
     if task_set is None:
+        if varied and kind == "micro":
+            chosen = for_varied_pages(chosen or DEFAULT_OPERATORS)
         config = CorruptionConfig(turns or DEFAULT_TURNS, difficulty or Difficulty(), evident, kind, chosen)
-        return _Generated(split, config)
+        return _Generated(split, config, varied)
     folder, manifest = task_set.folder, task_set.manifest
     if manifest.kind != kind and difficulty is None and not chosen:
         raise TaskSetError(
@@ -81,14 +85,14 @@ class _TaskCache:
 
 
 class _Generated:
-    def __init__(self, split: Split, config: CorruptionConfig) -> None:
+    def __init__(self, split: Split, config: CorruptionConfig, varied: bool) -> None:
         self.count = TEST_PAGES if split == "test" else None
         self.endless = split == "train"
-        self._split, self._cache = split, _TaskCache(config)
+        self._split, self._varied, self._cache = split, varied, _TaskCache(config)
         self._stand_ins = _MOST_STAND_INS if config.operators else 0
 
     def page(self, index: int) -> Page:
-        return generate_page(index, self._split)
+        return generate_page(index, self._split, varied=self._varied)
 
     def task(self, index: int, browser: Browser) -> Task:
         other, rng = index, seeded("stand-in", index)

@@ -54,6 +54,8 @@ class EnvConfig(BaseModel):
     def stored(self, *, defaults: bool = True) -> dict[str, Any]:
         """As logs and task ids hold it: JSON that gives this config again, without any key."""
         left_out: dict[str, Any] = {"render_mode": True, **{name: {"api_key"} for name in WITH_ENDPOINT}}
+        if not getattr(self, "varied", False):
+            left_out["varied"] = True  # As in the logs of the first release.
         unchanged = (
             name for name, each in type(self).model_fields.items() if getattr(self, name) == each.default
         )

@@ -45,16 +45,24 @@ class Restyler:
         }
 
     def propose(self, operator: str, elements: list[int], rng: Random) -> Iterator[list[Candidate]]:
-        rules = dict.fromkeys(rule for index in elements for rule in self._page.styles.rules_of[index])
-        yield [found for rule in rules for found in self._other_values(operator, rule, rng)]
+        yield [found for rule in self._rules(elements) for found in self._other_values(operator, rule, rng)]
         modifiers = [each for each in self._modifiers.values() if each.operator == operator]
         for change in (self._swapped, self._dropped, self._added):
             yield [found for index in elements for found in change(index, modifiers, rng)]
 
+    def _rules(self, elements: list[int]) -> Iterable[Rule]:
+        return dict.fromkeys(rule for index in elements for rule in self._page.styles.rules_of[index])
+
+    def _names_its_value(self, rule: Rule) -> bool:
+        """`.fs-14 { font-size: 20px }` would give itself away."""
+        return rule.class_name in self._modifiers
+
+    def _alternatives(self, name: str, value: str, rng: Random) -> Iterator[str]:
+        return self._values.alternatives(name, value)
+
     def _other_values(self, operator: str, rule: Rule, rng: Random) -> Iterator[Candidate]:
         page = self._page
-        # `.fs-14 { font-size: 20px }` would give itself away.
-        if rule.class_name in self._modifiers:
+        if self._names_its_value(rule):
             return
         elements = tuple(index for index in rule.elements if page.layout[index].box)
         for declaration in rule.declarations:
@@ -63,7 +71,7 @@ class Restyler:
                 continue
             others = [
                 other
-                for other in self._values.alternatives(name, value)
+                for other in self._alternatives(name, value, rng)
                 if self._difficulty.allows(self._values.notches(name, value, other))
                 and (rule.selector or '"' not in other)
             ]

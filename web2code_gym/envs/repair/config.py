@@ -60,6 +60,7 @@ class RepairConfig(EnvConfig):
         PlainValidator(lambda v: v if v is None else find_operators(v)),
         PlainSerializer(lambda v: v and [each.reference for each in v]),
     ] = None
+    varied: bool = False
     attempts: PositiveInt = 1
     reference: bool = True
     caption: Annotated[bool | Endpoint, BeforeValidator(_endpoint_if_dict)] = False
@@ -78,6 +79,12 @@ class MicroConfig(RepairConfig):
     def _has_no_judge(self) -> Self:
         if self.judge:
             raise ValueError("judge: only MTWeb2Code-macro-v0 has one. Micro is scored by SSIM.")
+        return self
+
+    @model_validator(mode="after")
+    def _shows_what_is_right(self) -> Self:
+        if self.varied and not (self.tasks or self.reference):
+            raise ValueError("varied=True needs the reference picture: nothing else says what is right.")
         return self
 
 

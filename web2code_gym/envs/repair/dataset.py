@@ -50,6 +50,7 @@ class RepairDataset(TaskDataset):
                 difficulty or config.difficulty,
                 evident,
                 config.operators,
+                config.varied,
             )
         return self._levels[difficulty]
 

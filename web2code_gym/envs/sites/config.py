@@ -31,12 +31,6 @@ class SiteConfig(RewardConfig, EnvConfig):
     sandbox: Sandbox = Sandbox()
     varied: bool = False
 
-    def stored(self, *, defaults: bool = True) -> dict[str, Any]:
-        """`varied` is left out unless it is set, as in the logs of the first release."""
-        return {
-            key: each for key, each in super().stored(defaults=defaults).items() if key != "varied" or each
-        }
-
     def rules(self) -> Sandbox:
         """A task folder holds the answers, so no sandbox may show it."""
         own = (self.tasks.expanduser(),) if self.tasks else ()
