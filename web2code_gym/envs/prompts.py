@@ -3,11 +3,11 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from PIL import Image
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, model_validator
 
 from web2code_gym.browser import Pixels
 from web2code_gym.envs.pictures import scaled_png
@@ -46,8 +46,15 @@ class PromptStyle(Section):
 
     max_pixels: int = Field(default=2 * math.prod(DEFAULT_VIEWPORT), ge=2 * 16_384)
     crop: NonNegativeInt | None = None
+    difference: NonNegativeInt | None = None
     blank: bool = False
     brief: bool = False
+
+    @model_validator(mode="after")
+    def _has_one_cut(self) -> Self:
+        if self.crop is not None and self.difference is not None:
+            raise ValueError("crop and difference are two ways to cut the pictures. Choose one.")
+        return self
 
 
 def plain_prompt(

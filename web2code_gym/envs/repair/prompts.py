@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from web2code_gym.browser import Box
+from web2code_gym.browser import Box, Pixels
 from web2code_gym.corruption.task import Kind
 from web2code_gym.envs.pictures import boxed, scaled_png
 from web2code_gym.envs.prompts import Message, Part, PromptStyle, defused
+from web2code_gym.envs.repair.difference import difference_picture
 from web2code_gym.envs.spaces import Observation
+from web2code_gym.errors import ConfigError
 from web2code_gym.models.messages import SHORTEST_SIDE
 from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport
 from web2code_gym.workspace.feedback import APPLIED
@@ -17,6 +19,7 @@ from web2code_gym.workspace.listings import fence_around
 
 WHOLE_HEADING, PART_HEADING = "index.html:", "Parts of index.html:"
 _PICTURES = ("Screenshot", "screenshot", "box"), ("Reference picture", "reference", "reference_box")
+_DIFFERENCE = "What differs inside the box, with the screenshot above and the reference picture below:"
 _FAULT: dict[Kind, str] = {
     "micro": "The screenshot shows part of a web page with defects inside the box {box}.",
     "macro": "A region is missing from the web page in the screenshot; the thin box {box} marks its place.",
@@ -92,16 +95,23 @@ def prompt(observation: Observation, style: PromptStyle) -> Message:
     source = observation["excerpt" if "excerpt" in observation else "html"]
     fence = fence_around(source)
     heading = WHOLE_HEADING if source == observation["html"] else PART_HEADING
-    request = _briefly(observation) if style.brief else observation["instruction"]
+    request = _briefly(observation, style) if style.brief else observation["instruction"]
     if feedback := observation["feedback"]:
         verdict = "" if feedback.startswith(APPLIED) else "Your last answer changed nothing. "
         request = f"{verdict}{feedback}\n\n{request}"
     page = f"\n{source}\n\n" if style.brief else f"\n{heading}\n{fence}html\n{source}\n{fence}\n\n"
-    return Message("user", (*_pictures(observation, style), defused(page), defused(request)))
+    margin = style.difference
+    pictures = _pictures(observation, style) if margin is None else _difference(observation, style, margin)
+    return Message("user", (*pictures, defused(page), defused(request)))
 
 
-def _briefly(observation: Observation) -> str:
+def _briefly(observation: Observation, style: PromptStyle) -> str:
     """What differs from turn to turn. A trained model needs no reminder of the rest."""
+    lines = _sizes(observation) if style.difference is None else ["Patch:"]
+    return "\n".join([*lines, *filter(None, map(observation.get, ("caption", "assets")))])
+
+
+def _sizes(observation: Observation) -> list[str]:
     now, wanted = (Box(*observation[box].tolist()) for _, _, box in _PICTURES)
     viewport = viewport_of(observation)
     lines = [f"Window: {viewport.width}x{viewport.height}"] * (viewport != DEFAULT_VIEWPORT)
@@ -110,7 +120,23 @@ def _briefly(observation: Observation) -> str:
         changes = zip(Box._fields, np.subtract(wanted, now), strict=True)
         lines += [f"{name} {change:+}" for name, change in changes if change]
         lines += [f"Wanted: {wanted.width}x{wanted.height}"] * (wanted[2:] != now[2:])
-    return "\n".join([*lines, *filter(None, map(observation.get, ("caption", "assets")))])
+    return lines
+
+
+def _difference(observation: Observation, style: PromptStyle, margin: int) -> list[Part]:
+    if not observation["reference_box"].any():
+        raise ConfigError("prompt.difference needs the reference picture, which reference=False leaves out.")
+    # Blanked before they are compared, so that not even the size of the cut tells what differs.
+    now, wanted = (_pixels(observation, name, style) for _, name, _ in _PICTURES)
+    boxes = Box.around(Box(*observation[box].tolist()) for _, _, box in _PICTURES)
+    picture = difference_picture(now, wanted, boxes, margin)
+    scale = min(1.0, math.sqrt(style.max_pixels / math.prod(picture.size)))
+    return ["Now and wanted:" if style.brief else _DIFFERENCE, scaled_png(picture, scale)]
+
+
+def _pixels(observation: Observation, name: str, style: PromptStyle) -> Pixels:
+    pixels: Pixels = observation[name]
+    return np.full_like(pixels, 255) if style.blank else pixels
 
 
 def _pictures(observation: Observation, style: PromptStyle) -> list[Part]:
@@ -126,7 +152,7 @@ def _pictures(observation: Observation, style: PromptStyle) -> list[Part]:
     notes += [f"at {scale:.0%} of its size"] * (scale < 1)
     parts: list[Part] = []
     for name, pixels, box in shown:
-        drawn = np.full_like(observation[pixels], 255) if style.blank else observation[pixels]
+        drawn = _pixels(observation, pixels, style)
         picture = boxed(drawn, observation[box]).crop((part.x, part.y, part.right, part.bottom))
         label = f"{name}:" if style.brief else f"{name}, {', '.join(notes)}:"
         parts += label, scaled_png(picture, scale)
