@@ -1,20 +1,23 @@
-# GRPO from the model that smolvlm-sft.yaml leaves, on a CPU.
+# GRPO from the model that smolvlm-sft.yaml leaves, on a CPU. The processor's settings come with that model.
 version: 1
 method: grpo
 model: runs/smolvlm-sft/model
-steps: 18
+steps: 150
 seed: 1
-env: {reward: guarded, difficulty: easy, excerpt: 300, caption: true}
-prompt: {crop: 16, brief: true}
-lora: {targets: '.*text_model.layers.(1[5-9]|2\d).*_proj'}
+env: {reward: guarded, varied: true, operators: [reword], difficulty: easy, excerpt: 200}
+prompt: {difference: 4, brief: true}
+share_prefixes: true
+lora: {targets: '.*text_model.*_proj'}
 trl:
-  per_device_train_batch_size: 1
-  gradient_accumulation_steps: 16
-  num_generations: 4
-  max_completion_length: 200
-  temperature: 0.7
+  # Four turns a step, with eight answers to each.
+  per_device_train_batch_size: 32
+  num_generations: 8
+  max_completion_length: 48
+  temperature: 0.8
+  # Scaled group by group, tiny differences between wrong answers would count as much as a repair.
+  scale_rewards: batch
   learning_rate: 0.0002
-  lr_scheduler_type: constant
-  save_steps: 2
+  warmup_steps: 3
+  save_steps: 10
   # On a CPU without bfloat16 instructions, float32 is many times faster.
-  model_init_kwargs: {dtype: bfloat16}
+  model_init_kwargs: {dtype: float32}

@@ -10,7 +10,7 @@ from web2code_gym.envs.curriculum import Curriculum
 from web2code_gym.envs.discrete.wrapper import ELEMENTS
 from web2code_gym.envs.prompts import PromptStyle
 from web2code_gym.envs.registry import env_config, find_core, with_defaults
-from web2code_gym.envs.repair.core import MicroCore
+from web2code_gym.envs.repair.core import MicroCore, RepairCore
 from web2code_gym.errors import ConfigError
 from web2code_gym.training.run_config import Resources
 from web2code_gym.validation import Options, Section, merged, read_yaml, validated
@@ -76,12 +76,21 @@ class TrlConfig(PromptedDataConfig):
     processor: Options = Field(default_factory=dict)
     lora: Lora | None = Lora()
     """None trains all weights."""
+    # Off is None, as in the stored configs of the first release.
+    short_labels: bool | None = None
+    share_prefixes: bool | None = None
     trl: Options = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _suits_trl(self) -> Self:
         if self.curriculum and self.method == "sft":
             raise ValueError("A curriculum follows rewards, and SFT has none.")
+        if self.short_labels and not (
+            self.method == "sft" and issubclass(find_core(self.env_id), RepairCore)
+        ):
+            raise ValueError("short_labels is for SFT on the micro and macro environments.")
+        if self.share_prefixes and self.method != "grpo":
+            raise ValueError("share_prefixes is for the method grpo.")
         if self.processor and self.trl.get("use_vllm"):
             raise ValueError(
                 "TRL does not pass `processor` on to vLLM, which would see other pictures than the trainer."

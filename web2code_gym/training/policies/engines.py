@@ -71,6 +71,8 @@ class TransformersEngine:
         import torch
         from transformers import AutoModelForImageTextToText, AutoProcessor
 
+        from web2code_gym.training.vision_cache import cache_vision_tower
+
         self._config = config
         loader: Any = AutoProcessor
         self._processor = loader.from_pretrained(config.policy, **engine.processor)
@@ -78,6 +80,7 @@ class TransformersEngine:
         device = "cuda" if engine.gpus and torch.cuda.is_available() else "cpu"
         options = {"device_map": "auto" if device == "cuda" else device} | engine.options
         self._model: Any = AutoModelForImageTextToText.from_pretrained(config.policy, **options)
+        cache_vision_tower(self._model.requires_grad_(False))
         self._context = self._model.config.get_text_config().max_position_embeddings
 
     def generate(self, requests: list[Generation]) -> list[list[Answer]]:

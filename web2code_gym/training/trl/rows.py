@@ -8,6 +8,7 @@ from typing import Any, Literal
 from PIL import Image
 
 from web2code_gym.envs.prompts import Message
+from web2code_gym.training.trl.labels import shortened
 from web2code_gym.training.turns import Turns
 
 Method = Literal["sft", "grpo", "grpo-episodes"]
@@ -39,8 +40,11 @@ class Rows:
     uses only the first reading. So a batch keeps its level, and its rows share their decoded pictures.
     """
 
-    def __init__(self, turns: Turns, method: Method, level: Callable[[], float | None]) -> None:
+    def __init__(
+        self, turns: Turns, method: Method, level: Callable[[], float | None], short_labels: bool
+    ) -> None:
         self._turns, self._method, self._level_now = turns, method, level
+        self._short_labels = short_labels
         self._per_task = 1 if method == "grpo-episodes" else turns.per_task
         self._batch: list[int] = []
         self._level: float | None = None
@@ -78,5 +82,6 @@ class Rows:
         if self._method == "grpo":
             return prompt_and_images(self._turns.turn(task, turn, self._level).message, self._picture) | names
         example = self._turns.example(slot, turn, self._level)
-        answer = {"role": "assistant", "content": [{"type": "text", "text": example.oracle}]}
+        label = shortened(example.oracle, example.about.html) if self._short_labels else example.oracle
+        answer = {"role": "assistant", "content": [{"type": "text", "text": label}]}
         return prompt_and_images(example.message, self._picture) | {"completion": [answer]}

@@ -43,7 +43,7 @@ class TrlTasks:
     def close(self) -> None:
         self._turns.pool.close()
 
-    def dataset(self, method: Method, rows: int = 100_000) -> Any:
+    def dataset(self, method: Method, rows: int = 100_000, *, short_labels: bool = False) -> Any:
         """A `datasets.Dataset`. Rows are drawn when they are read, or ahead of that if read in order."""
         from datasets import Dataset
 
@@ -53,7 +53,9 @@ class TrlTasks:
             from web2code_gym.training.trl import vllm_prompts
 
             vllm_prompts.install()
-        drawn = Rows(self._turns, method, lambda: self.curriculum.level if self.curriculum else None)
+        drawn = Rows(
+            self._turns, method, lambda: self.curriculum.level if self.curriculum else None, short_labels
+        )
         return Dataset.from_dict({"row": range(rows)}).with_transform(drawn)
 
     def environment_factory(self) -> ToolEpisode:

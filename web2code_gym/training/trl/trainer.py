@@ -16,7 +16,9 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 from web2code_gym.envs.curriculum import Curriculum
 from web2code_gym.errors import ConfigError, ModelError
 from web2code_gym.training.train_config import PromptedDataConfig, TrlConfig
+from web2code_gym.training.trl.shared_prefixes import SharedPrefixTrainer
 from web2code_gym.training.trl.tasks import TrlTasks
+from web2code_gym.training.vision_cache import cache_vision_tower
 from web2code_gym.validation import refuse_unknown
 
 _CURRICULUM = "curriculum.json"
@@ -108,7 +110,7 @@ def make_trainer(config: TrlConfig, arguments: Any, tasks: TrlTasks) -> Any:
         "model": config.model,
         "args": arguments,
         "processing_class": processor,
-        "train_dataset": tasks.dataset(config.method, rows),
+        "train_dataset": tasks.dataset(config.method, rows, short_labels=bool(config.short_labels)),
         "peft_config": config.lora
         and LoraConfig(r=config.lora.rank, lora_alpha=config.lora.alpha, target_modules=config.lora.targets),
         "callbacks": [_StopIfFinished(), _SaveCurriculum(tasks)],
@@ -116,10 +118,15 @@ def make_trainer(config: TrlConfig, arguments: Any, tasks: TrlTasks) -> Any:
     if config.method == "sft":
         return SFTTrainer(**given)
     episodes = {"environment_factory": tasks.environment_factory} if config.method == "grpo-episodes" else {}
+    kind = SharedPrefixTrainer if config.share_prefixes else GRPOTrainer
     try:
-        return GRPOTrainer(reward_funcs=tasks.reward, **given, **episodes)
+        trainer = kind(reward_funcs=tasks.reward, **given, **episodes)
     except ValueError as error:
         raise ConfigError(f"TRL refuses {config.model} for {config.method}: {error}") from None
+    # Where weights are sharded, every process has to run every module.
+    if not (trainer.is_fsdp_enabled or trainer.is_deepspeed_enabled):
+        cache_vision_tower(trainer.model)
+    return trainer
 
 
 class _Finished(Exception):
