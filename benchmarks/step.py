@@ -24,7 +24,7 @@ def floor(scout: Browser, html: str) -> float:
     def load_and_capture(_, tab) -> float:
         began = time.perf_counter()
         tab.rewrite(html)
-        tab._finish_capture(tab._start_capture())
+        tab.screenshot()
         return time.perf_counter() - began
 
     return scout._run(load_and_capture)

@@ -23,7 +23,7 @@ class _Store(LRUCache[str, int]):
     def __init__(self) -> None:
         super().__init__(_BYTES, lambda size: size)
         self.database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        self.database.execute("CREATE TABLE renders (digest PRIMARY KEY, png, dom)")
+        self.database.execute("CREATE TABLE renders (digest PRIMARY KEY, picture, dom)")
 
     def popitem(self) -> tuple[str, int]:
         digest, size = super().popitem()
@@ -52,16 +52,18 @@ def find(workspace: Workspace) -> Snapshot | None:
     if not holds(workspace):
         return None
     with _lock:
-        query = "SELECT png, dom FROM renders WHERE digest = ?"
+        query = "SELECT picture, dom FROM renders WHERE digest = ?"
         row = _store().database.execute(query, (workspace.digest,)).fetchone()
     return Snapshot.of(Recording(*row)) if row else None
 
 
 def keep(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
-    png, dom = snapshot.recording
+    picture, dom = snapshot.recording
     # A full disk makes a run slower; it must not end it.
     with _lock, suppress(sqlite3.OperationalError):
-        if (size := len(png) + len(dom)) <= _BYTES:
-            _store().database.execute("REPLACE INTO renders VALUES (?, ?, ?)", (workspace.digest, png, dom))
+        if (size := len(picture) + len(dom)) <= _BYTES:
+            _store().database.execute(
+                "REPLACE INTO renders VALUES (?, ?, ?)", (workspace.digest, picture, dom)
+            )
             _store()[workspace.digest] = size
     return snapshot

@@ -4,7 +4,8 @@ import os
 import threading
 from weakref import WeakKeyDictionary
 
-from web2code_gym.browser.png import Pixels, decode_png
+from web2code_gym.browser.packing import unpack
+from web2code_gym.browser.png import Pixels
 
 # Ten pages of ordinary height.
 _BYTES_PER_EPISODE = 50_000_000
@@ -25,12 +26,15 @@ def reserve(owner: object, episodes: int) -> None:
         _episodes[owner] = episodes
 
 
-def pixels_of(snapshot: object, png: bytes) -> Pixels:
+def pixels_of(snapshot: object, picture: bytes) -> Pixels:
     with _lock:
         if (pixels := _decoded.pop(snapshot, None)) is not None:
             _decoded[snapshot] = pixels
             return pixels
-    pixels = decode_png(png)
+    return keep_pixels(snapshot, unpack(picture))
+
+
+def keep_pixels(snapshot: object, pixels: Pixels) -> Pixels:
     with _lock:
         _decoded[snapshot] = pixels
         _trim(_limit(), keep=_PAGES_OF_A_STEP)

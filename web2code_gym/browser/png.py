@@ -1,4 +1,4 @@
-"""Pixels to and from PNG, the only exact form in which Chromium hands them over."""
+"""Pixels to and from PNG."""
 
 import math
 import mmap
@@ -26,7 +26,7 @@ def decode_png(png: bytes) -> Pixels:
     pixels = _decode_row_differences(png, width, height) if png[_FORMAT] == _PLAIN_RGB else None
     if pixels is None:
         shape = height, width, 4 if png[_COLOUR_TYPE] == _RGBA else 3
-        decoded = imagecodecs.png_decode(png, out=_room(math.prod(shape)).reshape(shape))
+        decoded = imagecodecs.png_decode(png, out=room_for(math.prod(shape)).reshape(shape))
         pixels = np.ascontiguousarray(decoded[..., :3])
     pixels.flags.writeable = False
     return pixels
@@ -41,7 +41,7 @@ def _decode_row_differences(png: bytes, width: int, height: int) -> Pixels | Non
     """Chromium stores each row as its difference from the one above. libpng takes twice as long over that."""
     size = 3 * width
     # Unpacked a row further on, no row is overwritten before it is read.
-    room = _room(size + height * (1 + size))
+    room = room_for(size + height * (1 + size))
     stored = imagecodecs.deflate_decode(b"".join(_data(png)), out=room[size:].data)
     packed = np.frombuffer(stored, np.uint8).reshape(height, 1 + size)
     if (packed[:, 0] != _UP).any():
@@ -61,7 +61,7 @@ def _data(png: bytes) -> Iterator[bytes]:
         at += _CHUNK_FRAME + length
 
 
-def _room(size: int) -> Pixels:
+def room_for(size: int) -> Pixels:
     # The C heap would keep the room of a few pages for good; a mapping is given back.
     room = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
     # A thousand page faults would cost as much as the decoding. Not every system has the setting.

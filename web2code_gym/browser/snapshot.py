@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
+from web2code_gym.browser.packing import is_packed, pack, size_of, unpack
 from web2code_gym.browser.paint import Paint, read_paint
-from web2code_gym.browser.pixel_budget import pixels_of
-from web2code_gym.browser.png import Pixels, png_size
+from web2code_gym.browser.pixel_budget import keep_pixels, pixels_of
+from web2code_gym.browser.png import Pixels, encode_png
 
 VIEWPORT_WIDTH = 1280
 VIEWPORT_HEIGHT = 720
@@ -76,10 +77,15 @@ Layout = list[Element]
 
 
 class Recording(NamedTuple):
-    """A render as Chromium reported it."""
+    """A render in a form that can be stored."""
 
-    png: bytes = b""
+    picture: bytes = b""
+    """Packed pixels, or a PNG."""
     dom: bytes = b""
+
+    @property
+    def png(self) -> bytes:
+        return encode_png(unpack(self.picture)) if is_packed(self.picture) else self.picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +101,15 @@ class Snapshot:
         with collector_paused():
             return cls(None, read_layout(orjson.loads(recording.dom)), recording)
 
+    @classmethod
+    def recorded(cls, pixels: Pixels, layout: Layout, dom: bytes, painted: Paint | None) -> "Snapshot":
+        snapshot = cls(None, layout, Recording(pack(pixels), dom), painted)
+        keep_pixels(snapshot, pixels)
+        return snapshot
+
     @property
     def pixels(self) -> Pixels:
-        return pixels_of(self, self.recording.png) if self.decoded is None else self.decoded
+        return pixels_of(self, self.recording.picture) if self.decoded is None else self.decoded
 
     def paint(self) -> Paint:
         return self.painted or read_paint(orjson.loads(self.recording.dom))
@@ -105,7 +117,7 @@ class Snapshot:
     @property
     def page(self) -> Box:
         return Box(
-            0, 0, *(png_size(self.recording.png) if self.decoded is None else self.decoded.shape[1::-1])
+            0, 0, *(size_of(self.recording.picture) if self.decoded is None else self.decoded.shape[1::-1])
         )
 
     def crop(self, box: Box) -> Pixels:
@@ -120,8 +132,8 @@ class Snapshot:
         return out
 
     def looks_like(self, other: "Snapshot") -> bool:
-        if self.recording.png and other.recording.png:
-            return self.recording.png == other.recording.png
+        if is_packed(self.recording.picture) and is_packed(other.recording.picture):
+            return self.recording.picture == other.recording.picture
         return np.array_equal(self.pixels, other.pixels)
 
 

@@ -9,12 +9,13 @@ from typing import Any
 import orjson
 import pybase64
 
+from web2code_gym.browser.camera import Camera
 from web2code_gym.browser.devtools import BrowserFailure, Json, RendererCrash
 from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.paint import STYLES, read_paint
-from web2code_gym.browser.png import Pixels, decode_png, png_size
+from web2code_gym.browser.png import Pixels
 from web2code_gym.browser.site import Fetch, Resource
-from web2code_gym.browser.snapshot import Recording, Snapshot, collector_paused, read_layout
+from web2code_gym.browser.snapshot import Snapshot, collector_paused, read_layout
 from web2code_gym.errors import PageError
 from web2code_gym.limits import MAX_ELEMENTS, MAX_PAGE_HEIGHT, MAX_PAGE_WIDTH
 from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport
@@ -48,7 +49,6 @@ SAME_EVERYWHERE: dict[str, Json] = {
     "Emulation.setEmulatedMedia": {"features": [{"name": "prefers-color-scheme", "value": "light"}]},
 }
 AWAITED = {"Image", "Font", "Stylesheet", "Script", "XHR", "Fetch"}
-_PNG = {"format": "png", "optimizeForSpeed": True}
 
 
 class Tab:
@@ -73,6 +73,7 @@ class Tab:
         attached = connection.call("Target.attachToTarget", {"targetId": self._frame, "flatten": True})
         self._session = attached["sessionId"]
         connection.listeners[self._session] = self._on_event
+        self.camera = Camera(chromium, self._session, self._frame, direct=not scripts)
         # Otherwise a phantom pointer hovers over the page's top left corner.
         self._call("Input.setIgnoreInputEvents", ignore=True)
         self._call("Page.enable")
@@ -95,13 +96,14 @@ class Tab:
     def resize(self, viewport: Viewport) -> None:
         self.viewport = viewport
         self._size: tuple[int, int] = viewport
-        self._emulate_screen()
+        self.camera.resize(viewport)
 
     def open(self, fetch: Fetch, url: str, page: Resource) -> None:
         """Shows `page` as a new document at `url`."""
         self._fetch, self._entry = fetch, page
         self._loaded = False
         self._loading.clear()
+        self.camera.navigated()
         if error := self._call("Page.navigate", url=url).get("errorText"):
             raise BrowserFailure(f"Chromium did not open the page: {error}")
         self._wait_for_load()
@@ -175,8 +177,8 @@ class Tab:
 
     def snapshot(self, paint: bool = False, meanwhile: Callable[[], None] | None = None) -> Snapshot:
         """The settled page. While the picture is awaited, `paint` is read and `meanwhile` is called."""
-        capture = self._start_capture()
-        # The renderer lists the layout while the browser process encodes the picture.
+        picture = self.camera.start(self._size)
+        # The renderer lists the layout while the browser process draws.
         wanted = {"computedStyles": STYLES, "includePaintOrder": True}
         listing = self._connection.start("DOMSnapshot.captureSnapshot", wanted, self._session)
         if meanwhile:
@@ -185,12 +187,12 @@ class Tab:
             dom = self._connection.result(listing)
             layout, painted, stored = read_layout(dom), read_paint(dom) if paint else None, orjson.dumps(dom)
             del dom
-        png = self._finish_capture(capture)
+        pixels = picture()
         self._drop_decoded_pictures()  # Nothing says when that is done, so it gets a head start.
-        return Snapshot(None, layout, Recording(png, stored), painted)
+        return Snapshot.recorded(pixels, layout, stored, painted)
 
     def screenshot(self) -> Pixels:
-        return decode_png(self._finish_capture(self._start_capture()))
+        return self.camera.start(self._size)()
 
     def _drop_decoded_pictures(self) -> None:
         """Chromium shrinks a picture from any shrunken copy it has, so one page's would tint the next."""
@@ -199,34 +201,9 @@ class Tab:
     def _signal_memory_pressure(self, level: str) -> None:
         self._connection.call("Memory.simulatePressureNotification", {"level": level})
 
-    def _emulate_screen(self, **drawn: Json) -> None:
-        width, height = self.viewport
-        screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
-        self._call("Emulation.setDeviceMetricsOverride", **screen, deviceScaleFactor=1, mobile=False, **drawn)
-        self._shown_size = self._size
-
     def _collect_garbage(self) -> None:
         self._elements_dropped = 0
         self._call("HeapProfiler.collectGarbage")
-
-    def _start_capture(self) -> int:
-        width, height = self._size
-        page = {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}
-        if not self._frame_control:
-            return self._connection.start("Page.captureScreenshot", {"clip": page, **_PNG}, self._session)
-        if self._shown_size != self._size:
-            self._emulate_screen(viewport=page)  # This enlarges what is drawn, and not the page's window.
-        return self._connection.start("HeadlessExperimental.beginFrame", {"screenshot": _PNG}, self._session)
-
-    def _finish_capture(self, capture: int) -> bytes:
-        while True:
-            answer = self._connection.result(capture)
-            # The first frames after a navigation or a resize can come without a picture.
-            if encoded := answer.get("screenshotData") or answer.get("data"):
-                png = pybase64.b64decode(encoded, validate=True)
-                if png_size(png) == self._size:
-                    return png
-            capture = self._start_capture()
 
     def _wait_for_load(self) -> None:
         # Some loads, such as that of an external <use>, end only in a frame.

@@ -5,10 +5,10 @@ import weakref
 import numpy as np
 
 from web2code_gym.browser import Box, Snapshot
+from web2code_gym.kernel import Flags
 from web2code_gym.rewards.appearance.comparison import Target
 from web2code_gym.rewards.appearance.fidelity import extras_among, rubric
 from web2code_gym.rewards.appearance.scene import PAGE, scene_of
-from web2code_gym.rewards.kernel import Flags
 from web2code_gym.rewards.rubric import Region, Rubric
 
 _SLACK = 3

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from web2code_gym.browser import Pixels
-from web2code_gym.rewards.kernel import kernel
+from web2code_gym.kernel import kernel
 
 WINDOW = 7
 _REACH = WINDOW // 2

@@ -147,7 +147,7 @@ class Window:
 
     def screenshot(self, *, whole: bool) -> Pixels:
         """With animations ended and no caret. A page past the limit is cut off there."""
-        return decode_png(self._record(whole, dom=False).png)
+        return decode_png(self._record(whole, dom=False).picture)
 
     def snapshot(self, *, whole: bool) -> Snapshot:
         """The same picture, and what the page says it paints."""

@@ -94,7 +94,9 @@ class Surveyor:
             )
             word = [*re.findall(r"\b[A-Z][a-z]{3,}", cells), "Hello"][0]
             asked = frozenset(tab.ask("variables")), tab.ask("controls"), tab.ask("links")
-            return Visit(view, content_hash([snapshot.recording.png]), used, new, *asked, tab.route(), word)
+            return Visit(
+                view, content_hash([snapshot.recording.picture]), used, new, *asked, tab.route(), word
+            )
 
         return self._renderer.browser.use(read, len(view.steps))
 
@@ -149,7 +151,7 @@ class Surveyor:
         except PageError as error:
             self.notes.append(f"{view} is left out. {error}")
             return None
-        if content_hash([again.snapshot.recording.png]) != visit.picture:
+        if content_hash([again.snapshot.recording.picture]) != visit.picture:
             self.notes.append(f"{view} is left out, since it does not render the same way twice.")
         elif len(again.scene.items) < _LEAST_ELEMENTS:
             self.notes.append(

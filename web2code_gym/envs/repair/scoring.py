@@ -13,12 +13,12 @@ from web2code_gym.corruption.task import Defect
 from web2code_gym.envs.render_cache import RenderCache
 from web2code_gym.envs.repair.state import RepairState
 from web2code_gym.errors import PageError
+from web2code_gym.kernel import Flags
 from web2code_gym.rewards.appearance.scene import PAGE, Scene, scene_of
 from web2code_gym.rewards.guarded.damage import Damage
 from web2code_gym.rewards.guarded.errors import overlaps
 from web2code_gym.rewards.guarded.scope import SeenDefect
 from web2code_gym.rewards.guarded.turn import Turn
-from web2code_gym.rewards.kernel import Flags
 from web2code_gym.rewards.layout_judge import rebuilt_box
 from web2code_gym.rewards.paper import macro_score, paper_score
 from web2code_gym.rewards.rubric import Judge, Region

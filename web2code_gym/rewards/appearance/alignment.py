@@ -8,9 +8,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
+from web2code_gym.kernel import Flags, Floats, Indexes, kernel
 from web2code_gym.rewards.appearance.scene import PAGE, TEXT, Items, Scene
 from web2code_gym.rewards.appearance.text_alignment import align_split_texts
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes, kernel
 
 _NO_MATCH = 1.5
 _HALF_DISTANCE = 60

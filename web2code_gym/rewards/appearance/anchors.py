@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from web2code_gym.kernel import Floats, Indexes, kernel
 from web2code_gym.rewards.appearance.scene import PAGE
-from web2code_gym.rewards.kernel import Floats, Indexes, kernel
 
 HOLDER, LEFT, ABOVE, RIGHTMOST, LOWEST = range(5)
 """The box around an item, its neighbours there, and the last things that it holds itself. -1 for none."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from web2code_gym.rewards.kernel import Floats, kernel
+from web2code_gym.kernel import Floats, kernel
 
 _LEVELS = np.arange(257) / 255
 _LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92)

@@ -7,10 +7,10 @@ import numpy as np
 from cachetools import LRUCache
 from rapidfuzz.distance import LCSseq, Levenshtein
 
+from web2code_gym.kernel import Flags, Floats, kernel
 from web2code_gym.rewards.appearance.alignment import Alignment, align
 from web2code_gym.rewards.appearance.anchors import HOLDER, find_anchors, misplacements
 from web2code_gym.rewards.appearance.scene import BOX, PAGE, PICTURE, TEXT, Items, Scene
-from web2code_gym.rewards.kernel import Flags, Floats, kernel
 
 
 class Aspect(IntEnum):

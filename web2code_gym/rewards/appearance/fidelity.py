@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from web2code_gym.kernel import Flags, Floats, Indexes
 from web2code_gym.rewards.appearance.comparison import PLACE, SIZE, TYPE, Aspect, Comparison
 from web2code_gym.rewards.appearance.scene import TEXT, Items
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes
 from web2code_gym.rewards.rubric import Rubric
 
 _HALF_OFFSET = 48

@@ -8,8 +8,8 @@ import numpy as np
 
 from web2code_gym.browser import Pixels
 from web2code_gym.browser.paint import Paint, Rect, Text
+from web2code_gym.kernel import Flags, Floats, Indexes, Owners
 from web2code_gym.rewards.appearance.text_features import find_ink, overlaid_shares
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes, Owners
 
 
 def snapped(rects: list[Rect], pixels: Pixels) -> Indexes:

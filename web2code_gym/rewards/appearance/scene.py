@@ -13,6 +13,7 @@ import numpy as np
 
 from web2code_gym.browser import Pixels, Snapshot
 from web2code_gym.browser.paint import Paint, Rect, Surface, Text
+from web2code_gym.kernel import Flags, Floats, Indexes, Owners
 from web2code_gym.rewards.appearance.colour import to_lab
 from web2code_gym.rewards.appearance.runs import joined_runs, overlaid, snapped
 from web2code_gym.rewards.appearance.surfaces import (
@@ -28,7 +29,6 @@ from web2code_gym.rewards.appearance.text_features import (
     claim_lines,
     read_texts,
 )
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes, Owners
 from web2code_gym.workspace import content_hash
 
 BOX, PICTURE, TEXT = 0, 1, 2
@@ -129,7 +129,7 @@ def scene_of(snapshot: Snapshot) -> Scene:
         # A picture too plain to be an item can still be a screenshot of a plain page.
         pictures = np.round([each.rect for each in paint.patterns if each.picture])
         made_of = "".join(spellings).encode(), content.tobytes(), pictures.tobytes()
-        digest = content_hash([snapshot.recording.png, *made_of])
+        digest = content_hash([snapshot.recording.picture, *made_of])
         _scenes[snapshot] = Scene(items, spellings, frozenset(bars), blended, digest)
     return _scenes[snapshot]
 

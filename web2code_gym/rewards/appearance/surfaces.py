@@ -3,7 +3,7 @@
 import numpy as np
 
 from web2code_gym.browser import Pixels
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes, Owners, kernel
+from web2code_gym.kernel import Flags, Floats, Indexes, Owners, kernel
 
 GRID = 8
 _SAMPLES_PER_SIDE = 9

@@ -9,8 +9,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import extractOne
 
+from web2code_gym.kernel import Floats, Indexes
 from web2code_gym.rewards.appearance.scene import Items, Scene
-from web2code_gym.rewards.kernel import Floats, Indexes
 
 _MOST_PARTS, _MOST_MISSPELT_PARTS = 48, 12
 _WIDEST_GAP = 4

@@ -3,8 +3,8 @@
 import numpy as np
 
 from web2code_gym.browser import Pixels
+from web2code_gym.kernel import Flags, Floats, Indexes, Owners, kernel
 from web2code_gym.rewards.appearance.surfaces import gap
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes, Owners, kernel
 
 SHAPE = 4
 """Ink per square em, its spread from top to bottom, its slant, and its balance from left to right."""

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from web2code_gym.kernel import Flags, Floats
 from web2code_gym.rewards.appearance.comparison import Aspect
 from web2code_gym.rewards.appearance.scene import Items
 from web2code_gym.rewards.guarded.constants import DETOUR
 from web2code_gym.rewards.guarded.errors import LOST, Errors, overlaps
-from web2code_gym.rewards.kernel import Flags, Floats
 
 
 class Change(NamedTuple):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from web2code_gym.kernel import Floats
 from web2code_gym.rewards.appearance.comparison import Aspect
 from web2code_gym.rewards.appearance.fidelity import extras_among
 from web2code_gym.rewards.appearance.scene import BOX, PAGE, PICTURE, TEXT, Items
@@ -12,7 +13,6 @@ from web2code_gym.rewards.guarded.change import Change
 from web2code_gym.rewards.guarded.constants import CLEAR_ERROR, MOSTLY, NO_ERROR
 from web2code_gym.rewards.guarded.errors import LOST, UNRESTORED, Errors, looks, weights, worth
 from web2code_gym.rewards.guarded.scope import Goal
-from web2code_gym.rewards.kernel import Floats
 
 _NAMES: dict[int, str] = {
     Aspect.WORDS: "words",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from web2code_gym.kernel import Flags, Floats
 from web2code_gym.rewards.appearance.alignment import Alignment
 from web2code_gym.rewards.appearance.comparison import (
     HALF_COLOUR,
@@ -23,7 +24,6 @@ from web2code_gym.rewards.guarded.constants import (
     MOSTLY,
     WRONG_CONTENT,
 )
-from web2code_gym.rewards.kernel import Flags, Floats
 
 LOST, UNRESTORED, EXTRA = range(len(Aspect), len(Aspect) + 3)
 """Words or a picture that can't be seen; all that a rebuilt item still lacks; what has appeared beside it."""

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from web2code_gym.kernel import Floats
 from web2code_gym.rewards.appearance.comparison import HALF_PIXELS, PLACE, SIZE, Aspect
 from web2code_gym.rewards.appearance.scene import TEXT
 from web2code_gym.rewards.guarded.change import Change
 from web2code_gym.rewards.guarded.constants import CLEAR_ERROR, MOSTLY, NO_ERROR, SIDE_EFFECTS
 from web2code_gym.rewards.guarded.errors import LOST, UNRESTORED, error_of, overlaps, weights
 from web2code_gym.rewards.guarded.scope import Goal
-from web2code_gym.rewards.kernel import Floats
 
 
 def shares_mended(goal: Goal, change: Change) -> Floats:

@@ -10,12 +10,12 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from web2code_gym.kernel import Flags, Floats
 from web2code_gym.rewards.appearance.comparison import TYPE, Aspect, Target
 from web2code_gym.rewards.appearance.scene import TEXT, Items, Scene
 from web2code_gym.rewards.guarded.change import Change
 from web2code_gym.rewards.guarded.constants import CLEAR_ERROR, FAIR_SHARE, MOSTLY, NO_ERROR
 from web2code_gym.rewards.guarded.errors import EXTRA, GEOMETRY, UNRESTORED, Errors, measure, overlaps
-from web2code_gym.rewards.kernel import Flags, Floats
 
 # The corrupted page, the start and an answer.
 _PAGES_KEPT = 3

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from web2code_gym.kernel import Floats
 from web2code_gym.rewards.appearance.fidelity import rubric
 from web2code_gym.rewards.appearance.scene import PAGE, Scene
 from web2code_gym.rewards.guarded.change import Change
@@ -13,7 +14,6 @@ from web2code_gym.rewards.guarded.damage import Damage, damages
 from web2code_gym.rewards.guarded.errors import UNRESTORED, Errors, level_with
 from web2code_gym.rewards.guarded.progress import shares_mended
 from web2code_gym.rewards.guarded.scope import Goal, SeenDefect
-from web2code_gym.rewards.kernel import Floats
 from web2code_gym.rewards.rubric import Rubric
 
 # A sum's last bits must not make a gain out of nothing.

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from web2code_gym.browser.paint import Paint, Rect
-from web2code_gym.rewards.kernel import Floats, Indexes
+from web2code_gym.kernel import Floats, Indexes
 from web2code_gym.rewards.visual.constants import ALL_PAINTED
 from web2code_gym.rewards.visual.graphics import CELL, Graphics
 from web2code_gym.rewards.visual.text import Words

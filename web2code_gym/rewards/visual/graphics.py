@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from web2code_gym.browser import Pixels
+from web2code_gym.kernel import Flags, Floats, Indexes, kernel
 from web2code_gym.rewards.appearance.colour import to_lab
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes, kernel
 from web2code_gym.rewards.visual.constants import EXACT_FILL, FILL, REACH
 from web2code_gym.rewards.visual.likeness import likeness
 from web2code_gym.rewards.visual.text import Lines

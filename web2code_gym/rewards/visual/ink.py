@@ -3,7 +3,7 @@
 import numpy as np
 
 from web2code_gym.browser import Pixels
-from web2code_gym.rewards.kernel import Floats, Indexes, kernel
+from web2code_gym.kernel import Floats, Indexes, kernel
 
 _RULE = 0.92
 _LEAST_INK = 8

@@ -7,7 +7,7 @@ import numpy as np
 
 from web2code_gym.browser import Pixels, Snapshot
 from web2code_gym.browser.paint import Paint
-from web2code_gym.rewards.kernel import Floats
+from web2code_gym.kernel import Floats
 from web2code_gym.rewards.visual import constants
 from web2code_gym.rewards.visual.backdrops import built_share
 from web2code_gym.rewards.visual.graphics import (

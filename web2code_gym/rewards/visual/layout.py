@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from web2code_gym.rewards.kernel import Floats, Indexes
+from web2code_gym.kernel import Floats, Indexes
 from web2code_gym.rewards.visual import constants
 from web2code_gym.rewards.visual.likeness import likeness, mean, median
 from web2code_gym.rewards.visual.phrases import Pairs

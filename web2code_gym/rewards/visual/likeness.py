@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from web2code_gym.rewards.kernel import Floats
+from web2code_gym.kernel import Floats
 
 
 def likeness(difference: Floats, half: float) -> Floats:

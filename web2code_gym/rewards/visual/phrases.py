@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes, kernel
+from web2code_gym.kernel import Flags, Floats, Indexes, kernel
 from web2code_gym.rewards.visual.constants import OPEN_END, PLACE
 from web2code_gym.rewards.visual.text import Words
 

@@ -13,10 +13,10 @@ import numpy as np
 
 from web2code_gym.browser import Pixels, Snapshot
 from web2code_gym.browser.paint import Paint, Text
+from web2code_gym.kernel import Flags, Floats, Indexes
 from web2code_gym.limits import MAX_TEXT_CHARS
 from web2code_gym.rewards.appearance.runs import joined_runs, snapped
 from web2code_gym.rewards.appearance.scene import scene_of
-from web2code_gym.rewards.kernel import Flags, Floats, Indexes
 from web2code_gym.rewards.visual.ink import read_ink
 from web2code_gym.rewards.visual.ocr import Line
 

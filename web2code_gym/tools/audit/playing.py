@@ -67,7 +67,7 @@ class Player:
         state, renders = state or self.turn.state, self._core.renders
         outcome = self._core.score(state, patch)
         page, guarded = outcome.state.current, outcome.info["guarded"]
-        pay = Pay(outcome.info["score"], guarded, content_hash([renders.own(page).recording.png]))
+        pay = Pay(outcome.info["score"], guarded, content_hash([renders.own(page).recording.picture]))
         return pay._replace(strict=strict_info(state, page, renders, guarded)["strict"]) if strict else pay
 
     def play(self) -> PlayedTurn:

@@ -1,0 +1,34 @@
+"""Pixels as compact bytes, which are equal if the pixels are. It takes a tenth as long as a PNG."""
+
+import struct
+
+import imagecodecs
+import numpy as np
+
+from web2code_gym.browser.png import Pixels, decode_png, png_size, room_for
+
+_MARK = b"LZ4 "
+_HEADER = struct.Struct(">4sII")
+
+
+def pack(pixels: Pixels) -> bytes:
+    return _HEADER.pack(_MARK, *pixels.shape[1::-1]) + imagecodecs.lz4_encode(np.ascontiguousarray(pixels))
+
+
+def is_packed(picture: bytes) -> bool:
+    """Otherwise it is a PNG."""
+    return picture.startswith(_MARK)
+
+
+def size_of(picture: bytes) -> tuple[int, ...]:
+    return _HEADER.unpack_from(picture)[1:] if is_packed(picture) else png_size(picture)
+
+
+def unpack(picture: bytes) -> Pixels:
+    if not is_packed(picture):
+        return decode_png(picture)
+    width, height = size_of(picture)
+    pixels = room_for(3 * width * height)
+    imagecodecs.lz4_decode(memoryview(picture)[_HEADER.size :], out=pixels.data)
+    pixels.flags.writeable = False
+    return pixels.reshape(height, width, 3)
