@@ -123,7 +123,8 @@ class Browser:
 
     def render_cached(self, workspace: Workspace) -> Snapshot:
         """For pages that are needed again, such as golden ones."""
-        return cache.find(workspace) or cache.keep(workspace, self.render(workspace))
+        snapshot = cache.find(workspace) or cache.keep_at_hand(workspace, self.render(workspace))
+        return cache.keep(workspace, snapshot)
 
     def match(self, workspace: Workspace, rules: Sequence[tuple[str, Sequence[str]]]) -> list[list[int]]:
         """For each selector with its media queries, the positions of the elements it styles."""

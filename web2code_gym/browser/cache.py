@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from web2code_gym.browser.snapshot import Recording, Snapshot
 from web2code_gym.workspace import Workspace
 
-_BYTES = 256_000_000
+_BYTES, _BYTES_AT_HAND = 256_000_000, 5_000_000
 
 
 class _Store(LRUCache[str, int]):
@@ -22,6 +22,7 @@ class _Store(LRUCache[str, int]):
 
     def __init__(self) -> None:
         super().__init__(_BYTES, lambda size: size)
+        self.at_hand: LRUCache[str, Snapshot] = LRUCache(_BYTES_AT_HAND, _size)
         self.database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         self.database.execute("CREATE TABLE renders (digest PRIMARY KEY, picture, dom)")
 
@@ -49,21 +50,35 @@ def holds(workspace: Workspace) -> bool:
 
 
 def find(workspace: Workspace) -> Snapshot | None:
-    if not holds(workspace):
-        return None
     with _lock:
+        stored, snapshot = _store().get(workspace.digest), _store().at_hand.get(workspace.digest)
+        if snapshot or not stored:
+            return snapshot
         query = "SELECT picture, dom FROM renders WHERE digest = ?"
         row = _store().database.execute(query, (workspace.digest,)).fetchone()
     return Snapshot.of(Recording(*row)) if row else None
 
 
+def keep_at_hand(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
+    """For a render that may be asked for again within the next dozen."""
+    with _lock, suppress(ValueError):  # It is too large.
+        _store().at_hand[workspace.digest] = snapshot
+    return snapshot
+
+
 def keep(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
+    if holds(workspace):
+        return snapshot
     picture, dom = snapshot.recording
     # A full disk makes a run slower; it must not end it.
     with _lock, suppress(sqlite3.OperationalError):
-        if (size := len(picture) + len(dom)) <= _BYTES:
+        if (size := _size(snapshot)) <= _BYTES:
             _store().database.execute(
                 "REPLACE INTO renders VALUES (?, ?, ?)", (workspace.digest, picture, dom)
             )
             _store()[workspace.digest] = size
     return snapshot
+
+
+def _size(snapshot: Snapshot) -> int:
+    return sum(map(len, snapshot.recording))

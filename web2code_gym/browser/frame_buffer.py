@@ -9,7 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from web2code_gym.browser.png import Pixels, room_for
+from web2code_gym.browser.pixel_memory import room_for
+from web2code_gym.browser.png import Pixels
 from web2code_gym.kernel import kernel
 
 _BYTES_PER_PIXEL = 4

@@ -1,18 +1,21 @@
-"""Pixels as compact bytes, which are equal if the pixels are. It takes a tenth as long as a PNG."""
+"""Pixels as compact bytes, which are equal if the pixels are. It takes a fifth as long as a PNG."""
 
 import struct
 
 import imagecodecs
 import numpy as np
 
-from web2code_gym.browser.png import Pixels, decode_png, png_size, room_for
+from web2code_gym.browser.pixel_memory import room_for
+from web2code_gym.browser.png import Pixels, decode_png, png_size
 
 _MARK = b"LZ4 "
+_ACCELERATION = 8
 _HEADER = struct.Struct(">4sII")
 
 
 def pack(pixels: Pixels) -> bytes:
-    return _HEADER.pack(_MARK, *pixels.shape[1::-1]) + imagecodecs.lz4_encode(np.ascontiguousarray(pixels))
+    packed = imagecodecs.lz4_encode(np.ascontiguousarray(pixels), level=_ACCELERATION)
+    return _HEADER.pack(_MARK, *pixels.shape[1::-1]) + bytes(packed)
 
 
 def is_packed(picture: bytes) -> bool:

@@ -1,17 +1,18 @@
 """Pixels to and from PNG."""
 
 import math
-import mmap
 import struct
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 
+from web2code_gym.browser.pixel_memory import room_for
+
 Pixels = NDArray[np.uint8]
-_FIRST_CHUNK, _CHUNK_FRAME = 8, 12
+_SIGNATURE, _CHUNK_FRAME = b"\x89PNG\r\n\x1a\n", 12
 _FORMAT, _PLAIN_RGB = slice(24, 29), bytes([8, 2, 0, 0, 0])
 _COLOUR_TYPE, _RGBA = 25, 6
 _UP = 2
@@ -33,8 +34,17 @@ def decode_png(png: bytes) -> Pixels:
 
 
 def encode_png(pixels: Pixels) -> bytes:
-    # Web pages repeat from row to row, and trying every filter takes twice as long.
-    return bytes(imagecodecs.png_encode(pixels, level=1, filter=imagecodecs.PNG.FILTER.UP))
+    """Stores each row as its difference from the one above. libpng takes four times as long over that."""
+    height, width, _ = pixels.shape
+    rows, stored = pixels.reshape(height, 3 * width), np.empty((height, 1 + 3 * width), np.uint8)
+    stored[:, 0], stored[0, 1:] = _UP, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=stored[1:, 1:])
+    header, data = struct.pack(">II", width, height) + _PLAIN_RGB, imagecodecs.zlibng_encode(stored, level=1)
+    return b"".join([_SIGNATURE, _chunk(b"IHDR", header), _chunk(b"IDAT", data), _chunk(b"IEND", b"")])
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
 def _decode_row_differences(png: bytes, width: int, height: int) -> Pixels | None:
@@ -53,18 +63,9 @@ def _decode_row_differences(png: bytes, width: int, height: int) -> Pixels | Non
 
 
 def _data(png: bytes) -> Iterator[bytes]:
-    at = _FIRST_CHUNK
+    at = len(_SIGNATURE)
     while at < len(png):
         length, kind = struct.unpack_from(">I4s", png, at)
         if kind == b"IDAT":
             yield png[at + 8 : at + 8 + length]
         at += _CHUNK_FRAME + length
-
-
-def room_for(size: int) -> Pixels:
-    # The C heap would keep the room of a few pages for good; a mapping is given back.
-    room = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
-    # A thousand page faults would cost as much as the decoding. Not every system has the setting.
-    with suppress(OSError, AttributeError):
-        room.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(room, np.uint8)

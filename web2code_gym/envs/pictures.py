@@ -74,7 +74,7 @@ def whole_page(page: Snapshot, window: Box, boxes: Sequence[tuple[str, Box]], co
 
 def scaled_png(picture: Image.Image, scale: float) -> bytes:
     size = max(1, int(picture.width * scale)), max(1, int(picture.height * scale))
-    return encode_png(np.asarray(picture.resize(size, Image.Resampling.HAMMING)))
+    return encode_png(np.asarray(picture.resize(size, Image.Resampling.HAMMING) if scale != 1 else picture))
 
 
 def jpeg(picture: Image.Image) -> bytes:
