@@ -2,7 +2,7 @@
 version: 1
 method: grpo
 model: runs/smolvlm-sft/model
-steps: 150
+steps: 100
 seed: 1
 env: {reward: guarded, varied: true, operators: [reword], difficulty: easy, excerpt: 200}
 prompt: {difference: 4, brief: true}

@@ -47,6 +47,40 @@ def test_pictures_keep_to_the_budget_and_to_a_shape_that_models_take(seen, crop,
     assert all(min(each.shape[:2]) >= 16 for each in shown)
 
 
+def test_the_difference_is_one_picture_with_the_screenshot_above_the_reference(seen):
+    now, wanted = (np.full_like(seen["screenshot"], 200) for _ in range(2))
+    now[110:120, 300:400], wanted[110:120, 300:400] = (255, 0, 0), (0, 0, 255)
+    wanted[500:510, 300:400] = 0  # Outside the box, so another turn's.
+    seen |= {"screenshot": now, "reference": wanted}
+    seen |= dict.fromkeys(("box", "reference_box"), np.array([100, 100, 900, 50]))
+    [picture] = pictures(chat_messages(seen, difference=4)[0])
+    assert picture.shape == (64, 108, 3)
+    assert (picture[11:21, 4:104] == (255, 0, 0)).all() and (picture[43:53, 4:104] == (0, 0, 255)).all()
+    assert (picture != 200).any(axis=2).sum() == 2000
+
+
+@pytest.mark.parametrize("brief", [False, True])
+def test_a_blanked_difference_tells_nothing_of_the_pixels(seen, brief):
+    other = seen | {"reference": 255 - seen["reference"]}
+    for blank in False, True:
+        one, two = (chat_messages(each, difference=4, blank=blank, brief=brief) for each in (seen, other))
+        assert (one == two) == blank
+
+
+@pytest.mark.parametrize("box", [(0, 0, 1280, 2), (1270, 710, 10, 10), (0, 0, 1280, 720)])
+def test_the_difference_keeps_to_the_budget_and_to_a_shape_that_models_take(seen, box):
+    seen |= dict.fromkeys(("box", "reference_box"), np.array(box)) | {"reference": ~seen["screenshot"]}
+    [picture] = pictures(chat_messages(seen, max_pixels=50_000, difference=0)[0])
+    assert picture.size // 3 <= 50_000 and min(picture.shape[:2]) >= 64
+
+
+def test_the_difference_needs_a_reference_and_no_crop(seen):
+    with pytest.raises(ConfigError, match="needs the reference picture"):
+        chat_messages(seen | {"reference_box": np.zeros(4, int)}, difference=4)
+    with pytest.raises(ConfigError, match="Choose one"):
+        chat_messages(seen, difference=4, crop=4)
+
+
 def test_without_a_reference_there_is_one_picture(seen):
     assert len(pictures(chat_messages(seen | {"reference_box": np.zeros(4, int)})[0])) == 1
 

@@ -43,6 +43,8 @@ def test_a_config_is_valid_and_makes_garbage_the_worst_answer(file, tmp_path):
         ("smoke-grpo", "trl.num_generation=4", "Did you mean 'num_generations'?"),
         ("smoke-grpo", "trl.max_steps=4", "set by web2code"),
         ("smolvlm-sft", "trl.use_vllm=true", "on to vLLM"),
+        ("smoke-grpo", "short_labels=true", "is for SFT"),
+        ("smoke-sft", "share_prefixes=true", "is for the method grpo"),
         ("smoke-grpo", "trl.bf16='no'", "true or false, not the text 'no'"),
         ("captions", "seed=0", "is not a training config"),
     ],

@@ -165,6 +165,11 @@ def test_a_draft_earns_nothing_though_trl_strips_its_markers(
     assert logged(tmp_path / "run")["web2code/invalid"] == invalid
 
 
+def test_shared_prefixes_are_refused_for_another_kind_of_model(model, shop_tasks, tmp_path):
+    result = train(tmp_path, model, shop_tasks, "grpo", share_prefixes=True)
+    assert result.exit_code == 1 and "needs a SmolVLM model" in result.output
+
+
 def test_a_grpo_step_decodes_each_picture_once(model, shop_tasks, tmp_path, script, monkeypatch):
     decoded = []
     monkeypatch.setattr(rows, "decode_picture", lambda png: decoded.append(png) or decode_picture(png))
