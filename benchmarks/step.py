@@ -14,7 +14,7 @@ from web2code_gym.browser import Browser
 from web2code_gym.browser.locate import find_chromium
 from web2code_gym.envs.repair.core import PHASES
 
-TARGET = 7.0
+TARGET = 12.0
 EPISODES_PER_TASK = 2
 
 

@@ -116,8 +116,7 @@ class Browser:
         """How the page behaves at several widths. Straight after its render, it is not loaded again."""
 
         def read(_: Chromium, tab: Tab) -> Behaviour:
-            loaded, self._just_rendered = self._just_rendered == (tab, workspace.digest), None
-            return read_behaviour(tab if loaded else self._show(tab, workspace))
+            return read_behaviour(self._showing(tab, workspace))
 
         return self._run(read)
 
@@ -133,7 +132,7 @@ class Browser:
 
     def inspect(self, workspace: Workspace, function: str, *arguments: object) -> Any:
         """Calls a JavaScript function of ours on the page, whose own scripts stay off."""
-        return self._run(lambda _, tab: self._show(tab, workspace).evaluate(function, *arguments))
+        return self._run(lambda _, tab: self._showing(tab, workspace).evaluate(function, *arguments))
 
     def visit(
         self,
@@ -184,6 +183,11 @@ class Browser:
 
     def about(self) -> Chromium:
         return self._run(lambda chromium, _: chromium)
+
+    def _showing(self, tab: Tab, workspace: Workspace) -> Tab:
+        """A page that has just been rendered serves one more call, which may change it."""
+        loaded, self._just_rendered = self._just_rendered == (tab, workspace.digest), None
+        return tab if loaded else self._show(tab, workspace)
 
     def _show(self, tab: Tab, workspace: Workspace) -> Tab:
         self._just_rendered = None

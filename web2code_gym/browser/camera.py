@@ -21,7 +21,7 @@ _FRAME = "HeadlessExperimental.beginFrame"
 _PNG = {"format": "png", "optimizeForSpeed": True}
 _SAMPLE_ROWS = 96
 _MOST_FRAMES = 4
-_WINDOW_STEPS = 64, 1024
+_WINDOW_STEPS, _MOST_SPARE_ROWS = (64, 512), 1024
 # Chromium's other pictures have the page's width or a multiple of 64, so none has the window's size.
 _WINDOW_MARGIN = 24
 
@@ -50,13 +50,14 @@ class Camera:
         if not self.direct:
             screenshot = self._start_screenshot(size)
             return lambda: self._finish_screenshot(screenshot, size)
+        resized = self._drawn != size
         self._draw_only(size)
         frame = self._connection.start(_FRAME, {}, self._session)
 
         def finish() -> Pixels:
-            self._connection.result(frame)
+            drawn = self._connection.result(frame)["hasDamage"] and not resized
             with suppress(OSError):
-                if self._buffer and self._comes_to_rest():
+                if self._buffer and (drawn or self._comes_to_rest()):
                     return self._buffer.read(*size)
             return self._screenshot(size)
 
@@ -71,7 +72,7 @@ class Camera:
             step * math.ceil(side / step) for side, step in zip(size, _WINDOW_STEPS, strict=True)
         )
         width, old = width + _WINDOW_MARGIN, self._buffer
-        if old and old.width == width and height <= old.height <= 2 * height:
+        if old and old.width == width and 0 <= old.height - height <= _MOST_SPARE_ROWS:
             return True
         call = self._connection.call
         window = call("Browser.getWindowForTarget", {"targetId": self._target})["windowId"]

@@ -31,6 +31,7 @@ _FLAGS = (
     "--run-all-compositor-stages-before-draw",  # Or a busy machine captures tiles that are still blank.
     "--disable-site-isolation-trials",
     "--disable-back-forward-cache",
+    "--disable-features=RenderDocument",  # A new document keeps the compositor of the last.
     "--disable-renderer-backgrounding",
     "--disable-backgrounding-occluded-windows",
     "--disable-dev-shm-usage",
@@ -59,10 +60,10 @@ _LIVE_FLAGS = (
     f"--blink-settings={','.join(_BLINK_SETTINGS)}",
     "--block-new-web-contents",
     "--disable-smooth-scrolling",
-    "--disable-features=RenderDocument",
 )
 _FRAME_CONTROL_FLAGS = (
     "--enable-begin-frame-control",
+    "--ui-disable-partial-swap",  # Nothing of an earlier frame stays in the frame buffer.
     "--disable-new-content-rendering-timeout",
 )
 _NO_SANDBOX_FLAGS = ("--no-sandbox", "--no-zygote")

@@ -122,13 +122,13 @@ class Snapshot:
 
     def crop(self, box: Box) -> Pixels:
         """The pixels under `box`, white where it leaves the page."""
-        out, part = np.empty((box.height, box.width, 3), np.uint8), box.overlap(self.page)
-        if part != box:
-            out[:] = 255
-        if part.area:
-            rows = slice(part.y - box.y, part.bottom - box.y)
-            columns = slice(part.x - box.x, part.right - box.x)
-            out[rows, columns] = self.pixels[part.y : part.bottom, part.x : part.right]
+        part = box.overlap(self.page)
+        if not part.area:
+            return np.full((box.height, box.width, 3), 255, np.uint8)
+        out = np.empty((box.height, box.width, 3), np.uint8)
+        left, top, right, bottom = part.x - box.x, part.y - box.y, part.right - box.x, part.bottom - box.y
+        out[:top] = out[bottom:] = out[:, :left] = out[:, right:] = 255
+        out[top:bottom, left:right] = self.pixels[part.y : part.bottom, part.x : part.right]
         return out
 
     def looks_like(self, other: "Snapshot") -> bool:
@@ -164,17 +164,18 @@ def read_layout(capture: dict[str, Any]) -> Layout:
     layout: Layout = []
     position: dict[int, int] = {}
     texts: dict[int, list[str]] = {}
-    for node, (kind, parent_node) in enumerate(zip(nodes["nodeType"], nodes["parentIndex"], strict=True)):
+    columns = (nodes[each] for each in ("nodeType", "parentIndex", "nodeName", "nodeValue", "attributes"))
+    for node, (kind, parent_node, name, value, pairs) in enumerate(zip(*columns, strict=True)):
         parent = position.get(parent_node)
         if kind == _TEXT_NODE and parent is not None:
-            texts.setdefault(parent, []).extend(strings[nodes["nodeValue"][node]].split())
+            if words := strings[value].split():
+                texts.setdefault(parent, []).extend(words)
         elif kind == _ELEMENT_NODE and node not in pseudo_elements:
-            pairs = [strings[index] for index in nodes["attributes"][node]]
-            attributes = dict(zip(pairs[::2], pairs[1::2], strict=True))
+            attributes = {strings[pairs[at]]: strings[pairs[at + 1]] for at in range(0, len(pairs), 2)}
             position[node] = len(layout)
             if parent is not None:
                 layout[parent].children.append(len(layout))
-            layout.append(Element(strings[nodes["nodeName"][node]].lower(), attributes, parent))
+            layout.append(Element(strings[name].lower(), attributes, parent))
     for index, words in texts.items():
         layout[index].text = " ".join(words)
     placed = document["layout"]

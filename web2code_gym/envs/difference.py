@@ -117,9 +117,11 @@ def _equal_tiles(one: Pixels, other: Pixels) -> Mask:
 
 def _varying(pixels: Pixels) -> tuple[Mask, Mask]:
     """The tiles in which a pixel differs from the one to its left, and from the one above it."""
-    beside, above = np.roll(pixels, 3), np.roll(pixels, 1, axis=0)
-    beside[:, 0], above[0] = pixels[:, 0], pixels[0]
-    return ~_equal_tiles(pixels, beside), ~_equal_tiles(pixels, above)
+    other = np.empty_like(pixels)
+    other[:, 1:], other[:, 0] = pixels[:, :-1], pixels[:, 0]
+    across = ~_equal_tiles(pixels, other)
+    other[1:], other[0] = pixels[:-1], pixels[0]
+    return across, ~_equal_tiles(pixels, other)
 
 
 def _proofs(fits: Mask) -> dict[int, Mask]:
@@ -148,7 +150,7 @@ def _chosen(fits: Mask, proofs: Mask, varying: Mask) -> NDArray[np.intp]:
 
 
 def _around(tiles: Mask) -> Box:
-    rows, columns = np.nonzero(tiles)
+    rows, columns = np.flatnonzero(tiles.any(axis=1)), np.flatnonzero(tiles.any(axis=0))
     return Box.between(columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)
 
 
@@ -208,8 +210,11 @@ def _apart(one: Pixels, other: Pixels, tiles: Mask) -> Levels:
 
 
 def _moved(mask: Mask, shift: Shift) -> Mask:
-    source = shift.source(Box(0, 0, *mask.shape[::-1]))
-    return np.array(Image.fromarray(mask).crop((source.x, source.y, source.right, source.bottom)))
+    whole, moved = Box(0, 0, *mask.shape[::-1]), np.zeros_like(mask)
+    x, y, width, height = shift.source(whole).overlap(whole)
+    if width and height:
+        moved[y + shift.down :, x + shift.right :][:height, :width] = mask[y : y + height, x : x + width]
+    return moved
 
 
 def _tiles(pixels: Pixels) -> Pixels:

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -15,6 +16,7 @@ _BOX_COLOUR = "#ff0080"
 _CAPTION_HEIGHT = 56
 _GUTTER = 16
 _LABEL_HEIGHT = 28
+_font = cache(ImageFont.load_default)
 
 
 def boxed(pixels: Pixels, box: Sequence[int]) -> Image.Image:
@@ -32,7 +34,7 @@ def boxed(pixels: Pixels, box: Sequence[int]) -> Image.Image:
 
 def label(picture: Image.Image, box: Box, text: str, colour: str) -> None:
     """Writes on a tab that stands on the box's top left corner. At the picture's top, it hangs."""
-    draw, font = ImageDraw.Draw(picture), ImageFont.load_default(_LABEL_HEIGHT - 4)
+    draw, font = ImageDraw.Draw(picture), _font(_LABEL_HEIGHT - 4)
     width = draw.textlength(text, font) + 8
     x = max(0, min(box.x, picture.width - width))
     y = box.y - _LABEL_HEIGHT
@@ -101,6 +103,6 @@ def side_by_side(panels: dict[str, Image.Image]) -> Image.Image:
     )
     for column, (caption, picture) in enumerate(panels.items()):
         left = _GUTTER + column * (width + _GUTTER)
-        ImageDraw.Draw(sheet).text((left, 10), caption, "white", ImageFont.load_default(32))
+        ImageDraw.Draw(sheet).text((left, 10), caption, "white", _font(32))
         sheet.paste(picture, (left, _CAPTION_HEIGHT))
     return sheet

@@ -229,10 +229,10 @@ def _read_shape(
                     + green * pixels[y, left + x, 1]
                     + blue * pixels[y, left + x, 2]
                 )
-                cover = (
-                    min(1.0, (seen - zero) / length) if seen > zero and owners[y, left + x] == owner else 0.0
-                )
-                here[x + 1] = cover
+                if seen <= zero or owners[y, left + x] != owner:
+                    here[x + 1] = 0.0
+                    continue
+                here[x + 1] = cover = min(1.0, (seen - zero) / length)
                 row += cover
                 columns[done + x] += cover
                 edges[done + x] += x > 0 and cover - here[x] > _SHARP_STEP

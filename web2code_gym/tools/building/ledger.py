@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from web2code_gym.corruption.task_set import REVIEW, Skipped, StoredPage
 from web2code_gym.corruption.task_set_writer import TaskSetWriter
 from web2code_gym.pages.importing import Source
@@ -62,6 +60,8 @@ class Ledger:
 
     def test_pages(self, plan: Plan) -> set[str]:
         """Copies of a page and all its sizes stay on one side. Neither side is left empty by rounding."""
+        from scipy.cluster.hierarchy import DisjointSet  # Here, or every command would wait for it.
+
         links = [*self._kept.values(), *self._twins]
         related = DisjointSet(each for link in links for each in link)
         for link in links:

@@ -7,8 +7,6 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from scipy.stats import spearmanr
-
 from web2code_gym.tools.report.estimates import Estimate, Tally, estimates
 from web2code_gym.tools.report.summary import means
 from web2code_gym.training.runs.log import Run, differences
@@ -85,6 +83,8 @@ def agreements(judges: dict[str, dict[Turn, Rating]]) -> Iterator[Agreement]:
 
 
 def _agreement(one: str, other: str, pairs: list[tuple[Rating, Rating]]) -> Agreement:
+    from scipy.stats import spearmanr  # It takes a second to import, and few reports need it.
+
     bias = Tally(-1.0)
     for ours, theirs in pairs:
         bias.add(ours.page, theirs.value - ours.value)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
 _ROUNDING = 1e-9
 
@@ -42,7 +42,7 @@ class Tally:
         if pages < 2:
             return Estimate(mean, None, None, count)
         scatter = math.fsum((total - each * mean) ** 2 for total, each in sums)
-        reach = float(student.ppf(0.975, pages - 1)) * math.sqrt(scatter * pages / (pages - 1)) / count
+        reach = float(stdtrit(pages - 1, 0.975)) * math.sqrt(scatter * pages / (pages - 1)) / count
         return Estimate(mean, max(self._bounds[0], mean - reach), min(self._bounds[1], mean + reach), count)
 
 
