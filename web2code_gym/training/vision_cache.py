@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 from cachetools import LRUCache
-from transformers.modeling_outputs import BaseModelOutput
+from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from web2code_gym.workspace import content_hash
 
@@ -42,6 +42,6 @@ def cache_vision_tower(model: Any) -> None:
                 # A view would keep its whole batch alive.
                 known[key] = kept[key] = states.clone()
         states: Any = torch.stack([known[key] for key in keys])
-        return BaseModelOutput(last_hidden_state=states)
+        return BaseModelOutputWithPooling(last_hidden_state=states)
 
     tower.forward = forward
