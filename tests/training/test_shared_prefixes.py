@@ -12,7 +12,7 @@ from web2code_gym.training.trl import TrlTasks, trainer
 from web2code_gym.training.trl.prefix_tree import PrefixTree
 
 TILE = {"longest_edge": 128}
-PROCESSOR = {"do_image_splitting": False, "size": TILE, "max_image_size": TILE, "image_seq_len": 4}
+PROCESSOR = {"do_image_splitting": False, "size": TILE, "max_image_size": TILE}
 TRL = {"per_device_train_batch_size": 6, "num_generations": 3, "max_completion_length": 5}
 
 
@@ -20,13 +20,19 @@ TRL = {"per_device_train_batch_size": 6, "num_generations": 3, "max_completion_l
 def model(tmp_path_factory):
     torch.set_num_threads(1)
     folder, config = tmp_path_factory.mktemp("smolvlm"), AutoConfig.from_pretrained(download())
+    source = AutoProcessor.from_pretrained(download(), **PROCESSOR)
+    tokenizer = source.tokenizer.train_new_from_iterator(["<div class=color: px; margin"], 400)
+    processor = type(source)(source.image_processor, tokenizer, 4, source.chat_template)
+    config.image_token_id = tokenizer.convert_tokens_to_ids("<image>")
+    config.pad_token_id = config.text_config.pad_token_id = tokenizer.pad_token_id
+    config.vocab_size = config.text_config.vocab_size = len(tokenizer)
     # Large weights, so that what a token attends to shows in what it predicts.
     small = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "initializer_range": 0.5}
     config.text_config.update(small | {"num_hidden_layers": 2, "head_dim": 8, "num_key_value_heads": 1})
     config.vision_config.update(small | {"num_hidden_layers": 1})
     torch.manual_seed(0)
     AutoModelForImageTextToText.from_config(config, dtype=torch.float32).save_pretrained(folder)
-    AutoProcessor.from_pretrained(download(), **PROCESSOR).save_pretrained(folder)
+    processor.save_pretrained(folder)
     return folder
 
 
