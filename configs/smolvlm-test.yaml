@@ -11,3 +11,5 @@ arms:
   sft: {policy: runs/smolvlm-sft/model}
   grpo: {policy: runs/smolvlm-grpo/model}
   grpo-blanked: {policy: runs/smolvlm-grpo/model, prompt: {blank: true}}
+  # From smolvlm-sft.yaml with --set steps=30 --out runs/smolvlm-sft-longer
+  sft-longer: {policy: runs/smolvlm-sft-longer/model, episodes: 50}
