@@ -127,14 +127,11 @@ def test_two_workers_do_too_while_a_browser_a_worker_and_the_driver_are_killed(
         wait_for(driver, tmp_path, 3)
         named(driver, WORKER)[0].kill()
         wait_for(driver, tmp_path, 9)
-        # Ray's own agents take a minute to give up on their node.
-        family, agents = set(driver.children(recursive=True)), named(driver, "Agent")
+        family = driver.children(recursive=True)
+        assert named(driver, "Agent")
         driver.kill()
-    _, alive = psutil.wait_procs(family - set(agents), 30)
+    _, alive = psutil.wait_procs(family, 30)
     assert [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
-    for agent in agents:
-        with suppress(psutil.NoSuchProcess):
-            agent.kill()
     before = (tmp_path / "log.jsonl").read_bytes().rpartition(b"\n")[0]
     assert b'"type":"error"' not in before and len(logged_episodes(tmp_path)) < EPISODES
 

@@ -12,6 +12,7 @@ from web2code_gym.errors import RunError
 from web2code_gym.extras import require
 from web2code_gym.plugins import local_modules
 from web2code_gym.training.rollouts.pool import Call, WorkerAway, WorkerLost
+from web2code_gym.training.rollouts.reaper import descendants, ended_with_this_process
 
 # Only prompts and pictures pass through it, and Ray's default is 30% of the machine's memory.
 _OBJECT_STORE_BYTES = 500_000_000
@@ -45,14 +46,16 @@ def connected(address: str | None, cpus: int) -> Iterator[None]:
         "include_dashboard": False,
         "object_store_memory": _OBJECT_STORE_BYTES,
     }
+    others = descendants(os.getpid())
     try:
         ray.init(address or "local", logging_level=logging.ERROR, **({} if address else own))
     except (ConnectionError, ValueError) as error:
         raise RunError(f"Ray can't be {f'reached at {address}' if address else 'started'}: {error}") from None
-    try:
-        yield
-    finally:
-        ray.shutdown()
+    with ended_with_this_process(descendants(os.getpid()) - others):
+        try:
+            yield
+        finally:
+            ray.shutdown()
 
 
 def wait_for_room(resource: str, actors: int, each: float = 1) -> None:

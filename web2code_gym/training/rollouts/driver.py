@@ -19,6 +19,7 @@ from web2code_gym.training.runs.log import RunWriter
 from web2code_gym.training.runs.records import Episode, Failure, Step
 
 _MOST_FAILURES_IN_A_ROW = 10
+_SECONDS_TO_ANSWER = 0.002
 
 
 class Group(NamedTuple):
@@ -55,6 +56,8 @@ class Driver:
                     ):
                         self._pool.changed.clear()
                         await self._pool.changed.wait()
+                        # An episode whose answer is ready goes first.
+                        await asyncio.sleep(_SECONDS_TO_ANSWER)
                     self._in_flight += len(group.episodes)
                     running.create_task(self._group(group, running))
                     # Lets the group take its worker before the pool is asked again.

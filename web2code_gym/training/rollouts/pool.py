@@ -59,8 +59,8 @@ class Pool:
 
     @property
     def has_room(self) -> bool:
-        """More episodes at busy workers would only push each other's renders out of the caches."""
-        return self._freest().calls < _CALLS_SENT
+        """A busy worker would have to switch between more pages, and a switch costs more than a render."""
+        return not self._freest().calls
 
     async def machine(self) -> Machine:
         """What all workers have in common. Scores from another Chromium or other fonts would not compare."""
