@@ -10,6 +10,7 @@ from running import web2code
 
 from web2code_gym.browser import Browser
 from web2code_gym.envs.debug.drawing import BugFinder
+from web2code_gym.envs.debug.oracle import patch_between
 from web2code_gym.envs.debug.rendering import Renderer
 from web2code_gym.envs.debug.survey import Surveyor
 from web2code_gym.envs.debug.task_set import read_project_tasks
@@ -37,6 +38,22 @@ def test_a_site_becomes_tasks_without_its_history_or_copies(tmp_path, make):
     env = make(bakery.DEBUG, tasks=tmp_path / "tasks", split="test")
     env.reset()
     assert env.unwrapped.num_tasks == 1 and env.step(env.unwrapped.oracle_action())[1] == 1
+
+
+def test_a_right_answer_needs_no_render_of_the_sound_app_and_a_wrong_one_is_not_taken_for_it(tmp_path, make):
+    bakery.project().files.write_to(tmp_path / "site")
+    options = "--count=1", "--difficulty=easy", "--route=/", "--viewport=640x400"
+    web2code("build", tmp_path / "site", "--kind", "debug", "--out", tmp_path / "tasks", *options)
+    core = make(bakery.DEBUG, tasks=tmp_path / "tasks", steps=1).unwrapped.core
+    state = core.reset(0, 0, {})
+    project = core.project(state)
+
+    def reward(sources):
+        changes = {path: sources[path] + b"\n" for path in state.changes}
+        return core.step(state, patch_between(project, state.changes, changes)).reward
+
+    assert reward(project.files) == 1 and not core.renderer._sound
+    assert reward(state.changes) == 0 and core.renderer._sound
 
 
 def test_a_doubled_element_is_framed_and_not_what_it_moves():

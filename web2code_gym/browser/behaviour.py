@@ -1,6 +1,8 @@
 """How a loaded page behaves at several widths: what shows where, what it is, and whether it can be used."""
 
+import hashlib
 from dataclasses import dataclass, fields
+from functools import cached_property
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 from web2code_gym.browser.tab import Tab
 from web2code_gym.errors import PageError
 from web2code_gym.limits import MAX_TEXT_CHARS
+from web2code_gym.workspace import content_hash
 
 _READ = files(__package__).joinpath("behaviour.js").read_text(encoding="utf-8")
 _WIDTHS = 375, 768, 1920
@@ -62,7 +65,7 @@ class Behaviour:
     rects: NDArray[np.int64]
     """Left, top, right and bottom on the whole page."""
     looks: NDArray[np.int64]
-    """Equal for the same colours, corners and typeface. Comparable only within a process."""
+    """Equal for the same colours, corners and typeface."""
     overhangs: NDArray[np.int64]
     """How far sideways one has to scroll to see all of the part."""
     page_overhangs: NDArray[np.int64]
@@ -73,9 +76,14 @@ class Behaviour:
     cut_off: frozenset[str] = frozenset()
     """The content of the parts that a box clips away at its own width."""
 
-    def same_as(self, other: "Behaviour") -> bool:
-        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
-        return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
+    @cached_property
+    def digest(self) -> str:
+        """Equal if all of it is, in any process."""
+        values = (getattr(self, each.name) for each in fields(self))
+        ordered = (sorted(each) if isinstance(each, frozenset) else each for each in values)
+        return content_hash(
+            each.tobytes() if isinstance(each, np.ndarray) else repr(each).encode() for each in ordered
+        )
 
     def emptied(self) -> "Behaviour":
         """That of a blank page in the same windows."""
@@ -113,7 +121,7 @@ def read_behaviour(tab: Tab) -> Behaviour:
     table, tops = np.zeros((len(widths), len(parts), 7), np.int64), np.zeros(len(parts), np.int64)
     for own_table, results in zip(table, readings, strict=True):
         if rows := results[-1]["rows"]:
-            own_table[[column[row[0]] for row in rows]] = [(*row[1:7], hash(row[7])) for row in rows]
+            own_table[[column[row[0]] for row in rows]] = [(*row[1:7], _number_for(row[7])) for row in rows]
     for node, top in readings[0][-1]["tops"]:
         if node in column:
             tops[column[node]] = top
@@ -121,3 +129,7 @@ def read_behaviour(tab: Tab) -> Behaviour:
     states, rects, overhangs, looks = table[..., 0], table[..., 1:5], table[..., 5], table[..., 6]
     unseen, cut_off = (frozenset(readings[0][-1][key]) for key in ("unseen", "cutOff"))
     return Behaviour(widths, parts, states, rects, looks, overhangs, pages, tops, unseen, cut_off)
+
+
+def _number_for(look: str) -> int:
+    return int.from_bytes(hashlib.blake2b(look.encode(), digest_size=7).digest())

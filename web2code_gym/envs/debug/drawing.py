@@ -11,6 +11,7 @@ import numpy as np
 from web2code_gym.browser import Box
 from web2code_gym.browser.views import View
 from web2code_gym.corruption.bugs import slips_in
+from web2code_gym.corruption.bugs.giveaways import Giveaways
 from web2code_gym.corruption.bugs.slip import FAMILY_OF, OPERATORS, Family, Slip, SourceFile
 from web2code_gym.envs.debug.rendering import Render, Renderer
 from web2code_gym.envs.debug.reports import TALLEST_REPORT
@@ -38,7 +39,8 @@ _MOST_LOST = 0.5
 _LEAST_PIXELS = {24: 40, 12: 2000}
 _OTHER_VIEWS_TRIED = 2
 _MOST_MISSES, _MOST_MISSES_BESIDE, _MOST_SHORT_TASKS = 150, 10, 4
-_TELLING_LINE = 30
+# Most failures of layout write a class that the project lacks, so some bugs have to stand out.
+_MOST_SHARE_STANDING_OUT = 0.06
 
 
 class _Search(NamedTuple):
@@ -59,7 +61,7 @@ class _Demand(NamedTuple):
     """On its route, beside that of the report."""
     bugs: int
     unique: bool
-    """Where the project has a bug's sound line elsewhere, the source gives the answer away."""
+    """The source alone does not give its bugs away."""
 
 
 # Each is given up for the next once the project has no more such tasks.
@@ -87,13 +89,7 @@ class BugFinder:
                 self._slips[slip.operator].append((slip, [each.view for each in places]))
         for each in self._slips.values():
             rng.shuffle(each)
-        lines = {
-            (file.path, number): line.strip()
-            for file in files
-            for number, line in enumerate(file.text.split("\n"))
-        }
-        counts = Counter(lines.values())
-        self._repeated = {at for at, line in lines.items() if counts[line] > 1 and len(line) >= _TELLING_LINE}
+        self._giveaways, self._standing_out = Giveaways(files), 0
         self._taken: set[tuple[str, int]] = set()
         self._tried, self._kept = Counter[str](), Counter[str]()
 
@@ -163,12 +159,15 @@ class BugFinder:
 
     def _next(self, wanted: Collection[str], bugs: list[Bug], search: _Search, tries: int) -> Bug | None:
         """One that shows together with `bugs`."""
+        given, allowed = self._giveaways, _MOST_SHARE_STANDING_OUT * (self._kept.total() + 1)
+        may_stand_out = self._standing_out + self._rng.random() < allowed
 
         def suits(slip: Slip, places: list[View]) -> bool:
-            if not search.views(slip, places) or (line := self._line(slip)) in self._taken:
+            if not search.views(slip, places) or self._line(slip) in self._taken:
                 return False
-            is_repeated = search.unique and line in self._repeated
-            return not (is_repeated or any(self._overlap(slip, each) for each in bugs))
+            if search.unique and (given.has_a_twin(slip) or (not may_stand_out and given.stands_out(slip))):
+                return False
+            return not any(self._overlap(slip, each) for each in bugs)
 
         for _ in range(tries):
             if not (found := self._take(wanted, suits)):
@@ -179,6 +178,7 @@ class BugFinder:
                 if (bug := self._tried_out(slip, places, search)) and self._all_show(bugs, bug):
                     self._taken.add(self._line(slip))
                     self._kept[slip.operator] += 1
+                    self._standing_out += given.stands_out(slip)
                     return bug
         return None
 

@@ -31,12 +31,21 @@ class Render:
     def scene(self) -> Scene:
         return scene_of(self.snapshot)
 
+    @property
+    def summary(self) -> "ViewSummary":
+        assert self.behaviour
+        return ViewSummary(self.scene.digest, self.behaviour)
 
-class SoundView(NamedTuple):
+
+class ViewSummary(NamedTuple):
     """Enough to tell that an answer leaves a view as it should be, and small enough to keep for all views."""
 
     digest: str
     behaviour: Behaviour
+
+    @property
+    def fingerprint(self) -> str:
+        return content_hash([self.digest.encode(), self.behaviour.digest.encode()])
 
 
 class Renderer:
@@ -46,7 +55,7 @@ class Renderer:
         self.browser, self.builder = browser, Builder()
         self._sites: LRUCache[str, Site] = LRUCache(_SITES_KEPT)
         self._renders: LRUCache[tuple[str, View], Render] = LRUCache(_RENDERS_KEPT)
-        self._sound: LRUCache[tuple[str, View], SoundView] = LRUCache(_SOUND_VIEWS_KEPT)
+        self._sound: LRUCache[tuple[str, View], ViewSummary] = LRUCache(_SOUND_VIEWS_KEPT)
 
     def close(self) -> None:
         self.builder.close()
@@ -65,11 +74,9 @@ class Renderer:
             self._renders[key] = self.fresh(project, changes, view, tried=tried)
         return self._renders[key]
 
-    def sound(self, project: Project, view: View) -> SoundView:
+    def sound(self, project: Project, view: View) -> ViewSummary:
         if (key := (project.files.digest, view)) not in self._sound:
-            render = self.render(project, {}, view, tried=True)
-            assert render.behaviour
-            self._sound[key] = SoundView(render.scene.digest, render.behaviour)
+            self._sound[key] = self.render(project, {}, view, tried=True).summary
         return self._sound[key]
 
     def fresh(self, project: Project, changes: Changes, view: View, *, tried: bool = False) -> Render:

@@ -8,7 +8,7 @@ import numpy as np
 from web2code_gym.browser import Box
 from web2code_gym.browser.views import View
 from web2code_gym.corruption.bugs.slip import FAMILY_OF
-from web2code_gym.envs.debug.rendering import Render, Renderer
+from web2code_gym.envs.debug.rendering import Render, Renderer, ViewSummary
 from web2code_gym.envs.debug.sampling import sampled_views
 from web2code_gym.envs.debug.showing import symptom_of, turn_of
 from web2code_gym.envs.debug.task import Bug, Changes, Covered, DebugTask, with_bugs
@@ -89,6 +89,11 @@ class Scorer:
         except PageError:
             return None
 
+    def _sound(self, view: View, own: Render) -> ViewSummary:
+        """A fingerprint from another machine may match nothing, which only costs a render."""
+        stored = (each.fingerprint for each in self._survey if each.view == view)
+        return own.summary if own.summary.fingerprint in stored else self._renderer.sound(self._project, view)
+
     def _share(self, bug: Bug, view: View) -> float:
         if self._answer in ({}, self._start):
             return float(not self._answer)
@@ -106,7 +111,7 @@ class Scorer:
         bugs = self._shown_in(view)
         if not (answer := self._own(view)):
             return GuardedScore(np.zeros(len(bugs)), [])
-        if answer.scene.digest == self._renderer.sound(self._project, view).digest:
+        if answer.scene.digest == self._sound(view, answer).digest:
             return GuardedScore(np.ones(len(bugs)), [])
         buggy = self._render(self._start, view).scene
         if answer.scene.digest == buggy.digest:
@@ -134,10 +139,12 @@ class Scorer:
         earned = sum(share for bug, share in shares.items() if view in bug.views) / len(shares)
         faults: list[Fault] = [untried(view.viewport.width)]
         if own := self._own(view):
-            answer, wanted = _tried(own), self._renderer.sound(self._project, view).behaviour
+            answer, wanted = _tried(own), self._sound(view, own).behaviour
             sound = TriedPage(wanted, lambda: self._render({}, view).snapshot)
             # Where all is as on the sound page, the buggy one is not needed.
-            is_clean = answer.behaviour.same_as(wanted) or not (earned or find_faults(answer, sound, sound))
+            is_clean = answer.behaviour.digest == wanted.digest or not (
+                earned or find_faults(answer, sound, sound)
+            )
             faults = (
                 []
                 if is_clean

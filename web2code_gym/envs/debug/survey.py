@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
@@ -43,6 +43,7 @@ class Visit:
     route: str
     word: str
     """One that the page shows, to type into a filter."""
+    fingerprint: str = ""
 
 
 def coverage(visits: Sequence[Visit]) -> tuple[Covered, ...]:
@@ -53,7 +54,10 @@ def coverage(visits: Sequence[Visit]) -> tuple[Covered, ...]:
             each["source"]: _click(each) for each in visit.controls[::-1] if each["source"] not in known
         }
         known.update(controls)
-        result.append(Covered(view=visit.view, anchors=tuple(sorted(visit.used.anchors)), controls=controls))
+        anchors = tuple(sorted(visit.used.anchors))
+        result.append(
+            Covered(view=visit.view, anchors=anchors, controls=controls, fingerprint=visit.fingerprint)
+        )
     return tuple(result)
 
 
@@ -147,7 +151,7 @@ class Surveyor:
             visit = self.visit(view, before)
             if not visit or (before and (visit.picture == before.picture or visit.route != before.route)):
                 return None
-            again = self._renderer.render(self._project, {}, view)
+            again = self._renderer.render(self._project, {}, view, tried=True)
         except PageError as error:
             self.notes.append(f"{view} is left out. {error}")
             return None
@@ -158,7 +162,7 @@ class Surveyor:
                 f"{view} is left out, since it is nearly blank. {' '.join(again.errors)}".strip()
             )
         else:
-            return visit
+            return replace(visit, fingerprint=again.summary.fingerprint)
         return None
 
     def _first_route(self) -> str:

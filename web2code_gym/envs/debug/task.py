@@ -40,6 +40,8 @@ class Covered(_Frozen):
     anchors: tuple[str, ...]
     controls: dict[str, Step] = {}
     """A click on each control that no earlier view has, by its anchor."""
+    fingerprint: str = ""
+    """Of its look and behaviour. An answer that has the same needs no render of the sound app."""
 
 
 class DebugTask(_Frozen):
