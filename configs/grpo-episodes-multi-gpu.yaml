@@ -5,7 +5,7 @@ version: 1
 method: grpo-episodes
 model: Qwen/Qwen3-VL-8B-Instruct
 steps: 1000
-env: {reward: strict, excerpt: 8000}
+env: {reward: strict, excerpt: 8000, varied: true}
 prompt: {crop: 96, max_pixels: 1000000}
 curriculum: {window: 1024}
 resources: {workers: 6}

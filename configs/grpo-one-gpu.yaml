@@ -4,7 +4,7 @@ version: 1
 method: grpo
 model: Qwen/Qwen3-VL-4B-Instruct
 steps: 1000
-env: {reward: strict, excerpt: 8000}
+env: {reward: strict, excerpt: 8000, varied: true}
 prompt: {crop: 96, max_pixels: 1000000}
 curriculum: {window: 512}
 resources: {workers: 8}

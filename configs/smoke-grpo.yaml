@@ -3,7 +3,7 @@ version: 1
 method: grpo
 model: HuggingFaceTB/SmolVLM-256M-Instruct
 steps: 1
-env: {reward: strict, difficulty: easy, excerpt: 300, turns: 1}
+env: {reward: strict, difficulty: easy, excerpt: 300, turns: 1, varied: true}
 prompt: {crop: 24}
 processor: {do_image_splitting: false, max_image_size: {longest_edge: 256}, image_seq_len: 16}
 lora: {targets: '.*text_model.*_proj'}

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from web2code_gym.browser.png import decode_png
+from web2code_gym.browser.packing import pack, unpack
+from web2code_gym.browser.png import decode_png, encode_png
 from web2code_gym.workspace import Workspace
 
 FILTER = imagecodecs.PNG.FILTER
@@ -24,3 +25,10 @@ def test_a_render_decodes_as_in_pillow(browser):
     page = "<body style='height: 1500px; background: conic-gradient(red, blue, lime)'><h1>Hello</h1>"
     snapshot = browser.render(Workspace.of_page(page))
     assert np.array_equal(snapshot.pixels, Image.open(io.BytesIO(snapshot.recording.png)).convert("RGB"))
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (900, 2, 3), (200, 301, 3)])
+def test_pillow_reads_what_is_encoded_and_packing_loses_nothing(shape):
+    pixels = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)[:, ::-1]
+    assert np.array_equal(Image.open(io.BytesIO(encode_png(pixels))), pixels)
+    assert np.array_equal(unpack(pack(pixels)), pixels) and pack(pixels) == pack(pixels.copy())

@@ -24,7 +24,7 @@ _SETTLE = files(__package__).joinpath("settle.js").read_text(encoding="utf-8")
 _CLOCK = files(__package__).joinpath("clock.js").read_text(encoding="utf-8")
 _NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 _TYPE_OF_UNKNOWN_FILES = {"Stylesheet": "text/css", "Script": "text/javascript"}
-_REWRITES_BETWEEN_SWEEPS = 8
+_REWRITES_BETWEEN_SWEEPS = 20
 _ELEMENTS_BETWEEN_COLLECTIONS = 5000
 
 _OWN_FILES = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"

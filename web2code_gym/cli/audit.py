@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from web2code_gym.tools.sites.audit import Row
 
 
-Kind = Literal["micro", "macro", "sites", "debug"]
+Kind = Literal["micro", "macro", "sites", "debug", "lookup"]
 
 
 def audit(
     tasks: Annotated[Path | None, typer.Option(help="A task set. Default: the generated test pages.")] = None,
-    kind: Annotated[Kind | None, typer.Option(help="Default: the task set's, or all but debug.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="Default: the task set's, or the first three.")] = None,
     split: Annotated[Split | None, typer.Option(help="Default: test, if there are such pages.")] = None,
     episodes: Annotated[int, typer.Option(min=0, help="Tasks to sample; 0 plays them all.")] = 6,
     sites: Annotated[int, typer.Option(min=0, help="The same for each Vision2Web level.")] = 1,
@@ -35,13 +35,21 @@ def audit(
     # Imported here so that `--help` and `doctor` don't wait for Numba.
     from web2code_gym.envs.debug.task_set import holds_a_project
     from web2code_gym.pages.sites.varied import VARIED_LEVELS
+    from web2code_gym.tools.audit.lookup import audit_lookup
     from web2code_gym.tools.audit.report import report
     from web2code_gym.tools.audit.running import Audit, draw_climbs, plan, play
     from web2code_gym.tools.projects.audit import audit_projects
     from web2code_gym.tools.sites.audit import audit_level
 
     reports, status, audits = [], console(stderr=True), list[Audit]()
-    if kind == "debug" or holds_a_project(tasks):
+    if kind == "lookup":
+        if tasks or split or climb or workers > 1 or not episodes:
+            message = (
+                "The lookup table plays generated training tasks. It takes --episodes above 0, and --seed."
+            )
+            raise typer.BadParameter(message, param_hint="--kind")
+        built = {"micro": audit_lookup(episodes, seed)}
+    elif kind == "debug" or holds_a_project(tasks):
         if climb or workers > 1:
             raise typer.BadParameter("Projects take neither --climb nor --workers.", param_hint="--kind")
         built = {"debug": audit_projects(tasks, split, episodes, seed)}
@@ -71,8 +79,7 @@ def audit(
 
 
 def _show_rows(built: dict[str, list["Row"]]) -> None:
-    title = "Web2Code-debug-v0" if "debug" in built else "Vision2Web"
-    table = Table("level", "policy", "tasks", "mean", "worst", "", title=title)
+    table = Table("environment", "policy", "tasks", "mean", "worst", "")
     for level, rows in built.items():
         for row in rows:
             verdict = "kept" if row.passed else "BROKEN"
