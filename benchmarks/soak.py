@@ -1,14 +1,16 @@
-"""A long run with hostile patches and killed browsers: python -m benchmarks.soak TASK_SET [STEPS]
+"""A long run of all environments in one process, with hostile answers and killed browsers and builders.
 
-Episodes follow a fixed set of scripts. A calm first pass gives each step's right reward. A comment makes
-every later page one that no cache has seen.
+python -m benchmarks.soak TASK_SET [STEPS] [FAMILY...]
+
+Episodes follow a fixed set of scripts. A calm first pass gives each step's right reward. The page
+environments play the task set, and the others two generated tasks each.
 """
 
 import sys
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import count
 from random import Random
 from statistics import fmean
@@ -17,63 +19,62 @@ from typing import NamedTuple
 import gymnasium
 import psutil
 
-from web2code_gym.workspace.blocks import format_block
+import web2code_gym  # noqa: F401
+from benchmarks.soak_answers import FAMILIES, ORDINARY
 
-SCRIPTS, HOSTILE_SHARE, SECONDS_BETWEEN_KILLS = 200, 0.1, 30
+HOSTILE_SHARE, SECONDS_BETWEEN_KILLS, GENERATED_TASKS = 0.1, 30, 2
 WINDOWS, MOST_GROWTH, HANG_SECONDS = 10, 0.1, 120
-ORDINARY = {
-    "nothing": "",
-    "recoloured": "<style>p, td, a { color: #c03 !important }</style>",
-    "moved": "<style>body { padding-top: 17px !important }</style>",
-}
-HOSTILE = {
-    "too many elements": "<i></i>" * 60_000,
-    "many elements": f"<p>{'<b>a</b> ' * 5000}",
-    "deep": "<div>" * 5000 + "deep" + "</div>" * 5000,
-    "too tall": '<div style="position: absolute; width: 9px; height: 1e7px"></div>',
-    "costly CSS": "<style>body > * { filter: blur(30px) drop-shadow(0 0 90px red) }</style>",
-    "endless motion": "<style>@keyframes a { to { rotate: 9deg } } * { animation: a 1ms infinite }</style>",
-    "meta refresh": '<meta http-equiv="refresh" content="0; url=about:blank">',
-    "frames": '<iframe src="index.html"></iframe><iframe srcdoc="<iframe srcdoc=inner></iframe>"></iframe>'
-    * 10,
-    "shadow tree": "<div><template shadowrootmode=closed><p>shown</template><p>left out</div>",
-    "script": "<script>for (;;);</script><img src=x onerror='for (;;);'>",
-    "invalid Unicode": "<p>\ud800\0\uffff</p>",
-    "odd Unicode": "<p>&#xD800;&#0;\u202e" + "e\u0301\u0302\u0303" * 500 + "</p>",
-}
-# Half a minute each time, so it is in one script only.
-HANGING = "<style>.h :has(.h ~ .h ~ .h .x) { color: red } .h { backdrop-filter: blur(500px); position: fixed;"
-HANGING += " inset: 0 }</style>" + "<div class=h></div>" * 20_000
-ADDED = ORDINARY | HOSTILE | {"hanging": HANGING}
+# A script that waits for a time limit is played in one pass out of so many.
+SLOW_SECONDS, PASSES_FOR_A_SLOW_ONE = 8, 10
+ON_THE_TASK_SET = "micro", "macro", "page"
 
 
 class Script(NamedTuple):
+    family: str
     task: int
     turns: tuple[tuple[bool, str], ...]
-    """Whether the patch mends the turn, and what it adds."""
+    """Whether the answer is right, and what it adds."""
 
 
-def draw_scripts(tasks: int, rng: Random) -> list[Script]:
+class Played(NamedTuple):
+    reward: float
+    applied: bool
+    hostile: bool
+    seconds: float
+
+
+def draw_scripts(name: str, tasks: int, rng: Random) -> list[Script]:
+    """Each hostile answer is in one script of its own, and may also follow other answers."""
+    family = FAMILIES[name]
+    quick = [each for each in family.hostile if each != "hanging"]
+
     def turn() -> tuple[bool, str]:
-        return rng.random() < 0.5, rng.choice(list(HOSTILE if rng.random() < HOSTILE_SHARE else ORDINARY))
+        return rng.random() < 0.5, rng.choice(quick if rng.random() < HOSTILE_SHARE else list(ORDINARY))
 
-    scripts = [Script(number % tasks, (turn(), turn(), turn())) for number in range(SCRIPTS)]
-    return scripts + [Script(0, ((True, "nothing"), (False, name), turn())) for name in (*HOSTILE, "hanging")]
+    firsts = [(True, each) for each in ("nothing", *family.hostile)] + [turn() for _ in range(family.scripts)]
+    return [
+        Script(name, number % tasks, (first, *(turn() for _ in range(family.turns - 1))))
+        for number, first in enumerate(firsts)
+    ]
 
 
-def play(env: gymnasium.Env, script: Script, mark: int) -> list[tuple[float, bool, float]]:
-    """Each step's reward, whether it applied, and its seconds."""
-    env.reset(options={"task": script.task})
+def play(env: gymnasium.Env, script: Script, mark: int) -> list[Played]:
+    env.reset(options={"task": script.task}, seed=0)
     steps = []
     for mends, name in script.turns:
-        patch = format_block("</body>", f"{ADDED[name]}<!--{mark}--></body>")
-        patch = f"{env.unwrapped.oracle_action()}\n{patch}" if mends else patch
-        began = time.monotonic()
-        _, reward, ended, _, info = env.step(patch)
-        steps.append((reward, info["applied"], time.monotonic() - began))
-        if ended:
-            break
+        for answer in FAMILIES[script.family].answers(env.unwrapped, mends, name, mark):
+            began = time.monotonic()
+            _, reward, terminated, truncated, info = env.step(answer)
+            steps.append(Played(reward, info["applied"], name not in ORDINARY, time.monotonic() - began))
+            if terminated or truncated:
+                return steps
     return steps
+
+
+def is_ours(process: psutil.Process) -> bool:
+    """A site's own server is spared: its death would rightly be the site's fault."""
+    # Debian starts Chromium from a shell, whose death would leave it running and out of our sight.
+    return "chrom" in process.exe() or process.exe().endswith("/node")
 
 
 def kill_at_random(done: threading.Event, killed: list[psutil.Process], seen: set[psutil.Process]) -> None:
@@ -81,8 +82,7 @@ def kill_at_random(done: threading.Event, killed: list[psutil.Process], seen: se
     while not done.wait(rng.expovariate(1 / SECONDS_BETWEEN_KILLS)):
         seen.update(family := psutil.Process().children(recursive=True))
         with suppress(psutil.NoSuchProcess, IndexError):
-            # Debian starts Chromium from a shell, whose death would leave it running and out of our sight.
-            (victim := rng.choice([each for each in family if "chrom" in each.exe()])).kill()
+            (victim := rng.choice(list(filter(is_ours, family)))).kill()
             killed.append(victim)
 
 
@@ -102,41 +102,64 @@ def anonymous_megabytes() -> tuple[float, float]:
     return sum(sizes), sizes[0]
 
 
+def calm_pass(envs: dict[str, gymnasium.Env]) -> dict[Script, list[Played]]:
+    right, rng = {}, Random(0)
+    for name, env in envs.items():
+        scripts = draw_scripts(
+            name, env.unwrapped.num_tasks if name in ON_THE_TASK_SET else GENERATED_TASKS, rng
+        )
+        right |= {script: play(env, script, 0) for script in scripts}
+        assert max(each.reward for each in right[scripts[0]]) > 0.99, f"{name} does not pay a right answer."
+        seconds = sorted((sum(step.seconds for step in right[each]), each.turns[0][1]) for each in scripts)
+        print(f"{name}: {sum(each for each, _ in seconds):.0f} s; slowest {seconds[-3:]}", file=sys.stderr)
+    return dict(rng.sample(list(right.items()), len(right)))
+
+
 def main() -> None:
-    total, rng, done = int([*sys.argv[2:], 20_000][0]), Random(0), threading.Event()
-    killed, seen, wrong, hostile, outcomes, slowest = [], set(), 0, 0, Counter(), 0.0
-    windows: list[list[tuple[float, float]]] = [[] for _ in range(WINDOWS)]
-    with gymnasium.make("web2code_gym:MTWeb2Code-micro-v0", tasks=sys.argv[1], reward="guarded") as env:
-        right = {script: play(env, script, 0) for script in draw_scripts(env.unwrapped.num_tasks, rng)}
-        for script, steps in right.items():
-            assert script.turns[0][1] != "nothing" or steps[0][0] == script.turns[0][0], (script, steps)
+    total, names = int([*sys.argv[2:], 20_000][0]), sys.argv[3:] or list(FAMILIES)
+    killed, seen, wrong, hostile, played, slowest = [], set(), 0, 0, Counter(), 0.0
+    done, windows = threading.Event(), [[] for _ in range(WINDOWS)]
+    with ExitStack() as stack:
+        envs = {}
+        for name in names:
+            tasks = {"tasks": sys.argv[1]} if name in ON_THE_TASK_SET else {}
+            envs[name] = stack.enter_context(
+                gymnasium.make(FAMILIES[name].env_id, **FAMILIES[name].arguments, **tasks)
+            )
+        right = calm_pass(envs)
         threading.Thread(target=kill_at_random, args=(done, killed, seen), daemon=True).start()
         for episode in count(1):
-            if outcomes.total() >= total:
+            if played.total() >= total:
                 break
-            script = list(right)[episode % len(right)]
-            if any(name == "hanging" for _, name in script.turns) and episode // len(right) % 10:
+            passes, place = divmod(episode, len(right))
+            expected = right[script := list(right)[place]]
+            if (
+                sum(each.seconds for each in expected) > SLOW_SECONDS
+                and (passes + place) % PASSES_FOR_A_SLOW_ONE
+            ):
                 continue
-            window = windows[outcomes.total() * WINDOWS // total]
-            steps = play(env, script, episode)
-            if [each[:2] for each in steps] != [each[:2] for each in right[script]]:
+            window, steps = (
+                windows[played.total() * WINDOWS // total],
+                play(envs[script.family], script, episode),
+            )
+            if [each[:2] for each in steps] != [each[:2] for each in expected]:
                 wrong += 1
-                print(f"episode {episode}, {script}: {steps} instead of {right[script]}", flush=True)
-            outcomes.update("applied" if applied else "refused" for _, applied, _ in steps)
-            hostile += sum(name not in ORDINARY for _, name in script.turns[: len(steps)])
-            slowest = max(slowest, *(seconds for _, _, seconds in steps))
+                print(f"episode {episode}, {script}: {steps} instead of {expected}", flush=True)
+            played[script.family] += len(steps)
+            hostile += sum(each.hostile for each in steps)
+            slowest = max(slowest, *(each.seconds for each in steps))
             window.append(anonymous_megabytes())
-            progress = f"{outcomes.total()} steps, {len(killed)} kills, {window[-1][0]:.0f} MB"
+            progress = f"{played.total()} steps, {len(killed)} kills, {window[-1][0]:.0f} MB"
             print(progress, end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr)
         done.set()
         seen.update(psutil.Process().children(recursive=True))
     psutil.wait_procs(seen, timeout=5)
     left, drifts = sum(map(is_alive, seen)), []
     print(
-        f"{dict(outcomes)}, {hostile} hostile, {len(killed)} kills, {wrong} wrong episodes,"
+        f"{dict(played)}, {hostile} hostile, {len(killed)} kills, {wrong} wrong episodes,"
         f" slowest step {slowest:.1f} s, {left} processes left"
     )
-    for at, name in enumerate(("with its browser", "Python alone")):
+    for at, name in enumerate(("with its browsers", "Python alone")):
         means = [fmean(sample[at] for sample in window) for window in windows]
         drifts.append(max(abs(each / means[1] - 1) for each in means[1:]))
         print(
