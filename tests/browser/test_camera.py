@@ -45,6 +45,14 @@ def test_every_page_is_read_from_the_frame_buffer_and_equals_its_screenshot(scre
             assert reads[-1] == expected.page[2:]
 
 
+def test_a_page_that_follows_one_tried_at_other_widths_is_drawn_at_its_own(browser):
+    page = Workspace.of_page("<body style='background:teal'>As high as the window")
+    expected = browser.render(page)
+    for _ in range(6):
+        browser.behaviour(page)
+        assert browser.render(page).looks_like(expected)
+
+
 def forbidden(*_):
     raise OSError(errno.EPERM, "Operation not permitted")
 

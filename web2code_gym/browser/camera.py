@@ -21,6 +21,8 @@ _FRAME = "HeadlessExperimental.beginFrame"
 _PNG = {"format": "png", "optimizeForSpeed": True}
 _SAMPLE_ROWS = 96
 _MOST_FRAMES = 4
+# In a row. The buffer of a tab that has just been closed can be in the way of the first.
+_TRIES = 3
 _WINDOW_STEPS, _MOST_SPARE_ROWS = (64, 512), 1024
 # Chromium's other pictures have the page's width or a multiple of 64, so none has the window's size.
 _WINDOW_MARGIN = 24
@@ -31,12 +33,13 @@ class Camera:
         """Finding the frame buffer takes a few frames, so `direct` is for a tab that is kept."""
         self._connection, self._session, self._target = chromium.connection, session, target
         self._frame_control = chromium.frame_control
-        self.direct = direct and chromium.frame_control
+        self._tries = _TRIES if direct and chromium.frame_control else 0
         self._buffer: FrameBuffer | None = None
         self._checked = False
 
     def resize(self, viewport: Viewport) -> None:
-        self._viewport = viewport
+        """Chromium passes on one new size for each frame, so after several its frames lag behind."""
+        self._viewport, self._checked = viewport, False
         self._emulate_screen(viewport)
 
     def navigated(self) -> None:
@@ -45,20 +48,21 @@ class Camera:
 
     def start(self, size: Size) -> Callable[[], Pixels]:
         """Has Chromium draw the page, which is of this size. The function waits for the picture."""
-        if self.direct:
-            self.direct = self._open_window(size) and self._check(size[0])
-        if not self.direct:
+        if self._tries and self._open_window(size) and self._check(size[0]):
+            self._tries = _TRIES
+        else:
+            self._tries, self._buffer = max(0, self._tries - 1), None
             screenshot = self._start_screenshot(size)
             return lambda: self._finish_screenshot(screenshot, size)
-        resized = self._drawn != size
         self._draw_only(size)
         frame = self._connection.start(_FRAME, {}, self._session)
 
         def finish() -> Pixels:
-            drawn = self._connection.result(frame)["hasDamage"] and not resized
-            with suppress(OSError):
-                if self._buffer and (drawn or self._comes_to_rest()):
+            if self._connection.result(frame)["hasDamage"] and self._buffer and self._comes_to_rest():
+                try:
                     return self._buffer.read(*size)
+                except OSError:
+                    self._buffer = None
             return self._screenshot(size)
 
         return finish
@@ -95,7 +99,7 @@ class Camera:
         return self._checked
 
     def _comes_to_rest(self) -> bool:
-        """After a change of size, the first frame may not be the last."""
+        """Only a frame that changes nothing shows that the one before it was the last."""
         frames = (self._connection.call(_FRAME, {}, self._session) for _ in range(_MOST_FRAMES))
         return not all(frame["hasDamage"] for frame in frames)
 
