@@ -4,9 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
 
-from web2code_gym.errors import TaskSetError
-from web2code_gym.limits import MAX_WORKFLOW_BYTES
-from web2code_gym.pages.sites.workflows import Sentence
+from web2code_gym.pages.sites.workflows import Sentence, check_size, invalid
 from web2code_gym.validation import Section
 
 TRANSLATIONS = "translations.json"
@@ -38,11 +36,8 @@ class Translations(Section):
 
 def read_translations(data: bytes, name: str) -> Translations:
     """No data is no translations."""
-    if len(data) > MAX_WORKFLOW_BYTES:
-        raise TaskSetError(f"{name} has more than {MAX_WORKFLOW_BYTES:,} bytes, the limit.")
+    check_size(data, name)
     try:
         return Translations.model_validate_json(data.removeprefix(b"\xef\xbb\xbf") or b"{}")
     except ValidationError as error:
-        first = error.errors()[0]
-        where, fault = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-        raise TaskSetError(f"{name} is wrong{f' at {where!r}' if where else ''}: {fault}") from None
+        raise invalid(name, error) from None

@@ -71,9 +71,19 @@ _LISTS = "validations", "actions"
 _WORKFLOWS = TypeAdapter(tuple[Workflow, ...])
 
 
-def read_workflows(data: bytes, name: str) -> tuple[Workflow, ...]:
+def check_size(data: bytes, name: str) -> None:
     if len(data) > MAX_WORKFLOW_BYTES:
         raise TaskSetError(f"{name} has more than {MAX_WORKFLOW_BYTES:,} bytes, the limit.")
+
+
+def invalid(name: str, error: ValidationError) -> TaskSetError:
+    first = error.errors()[0]
+    place, fault = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+    return TaskSetError(f"{name} is wrong{f' at {place!r}' if place else ''}: {fault}")
+
+
+def read_workflows(data: bytes, name: str) -> tuple[Workflow, ...]:
+    check_size(data, name)
     try:
         given = json.loads(data, object_hook=lambda keys: {k: v for k, v in keys.items() if v is not None})
         if isinstance(given, list):
@@ -83,9 +93,7 @@ def read_workflows(data: bytes, name: str) -> tuple[Workflow, ...]:
         workflows = _WORKFLOWS.validate_python(given)
         TopologicalSorter({each.index: each.depends_on for each in workflows}).prepare()
     except ValidationError as error:
-        first = error.errors()[0]
-        place, fault = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-        raise TaskSetError(f"{name} is wrong at '{place}': {fault}.") from None
+        raise invalid(name, error) from None
     except CycleError as error:
         raise TaskSetError(
             f"In {name}, workflows {error.args[1]} depend on each other in a circle."
