@@ -8,6 +8,7 @@ from PIL import Image
 from sites.small import PAGES, WORKFLOWS
 
 from web2code_gym.pages.sites.folders import read_task
+from web2code_gym.rewards.visual import ocr
 from web2code_gym.verifier import Verifier
 from web2code_gym.workspace import Workspace
 
@@ -40,6 +41,12 @@ def data_set(tmp_path_factory, verifier):
     ):
         Workspace(files | more).write_to(root / folder / "tea")
     return root
+
+
+@pytest.fixture
+def no_ocr(monkeypatch):
+    monkeypatch.setattr("web2code_gym.extras.find_spec", lambda name: None)
+    monkeypatch.setattr(ocr, "_engine", ocr._engine.__wrapped__)
 
 
 @pytest.fixture

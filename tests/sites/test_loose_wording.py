@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +14,6 @@ from sites.wording import ACTIONS, VALIDATIONS
 from web2code_gym.browser.live import Viewport
 from web2code_gym.browser.live.survey import survey
 from web2code_gym.pages.sites.workflows import Case
-from web2code_gym.rewards.visual import ocr
 from web2code_gym.verifier import Verifier
 from web2code_gym.verifier.grammar import read_claims, read_moves
 from web2code_gym.verifier.grounding.claims import Judge
@@ -89,9 +89,13 @@ def test_prototypes_without_a_solution_are_read_by_ocr(verifier, task):
     assert not_passed(verifier, official, club.site(terms="<p>Soon.</p>")) == {"terms": "fail"}
 
 
-def test_without_ocr_loose_validations_are_undecided(task, monkeypatch):
-    monkeypatch.setattr("web2code_gym.extras.find_spec", lambda name: None)
-    monkeypatch.setattr(ocr, "_engine", ocr._engine.__wrapped__)
+def test_the_solution_is_played_once_for_the_judge_and_the_loose_validations(task, monkeypatch):
+    with Verifier() as fresh:
+        monkeypatch.setattr(fresh, "_solved", solved := Mock(wraps=fresh._solved))
+        assert fresh.verify(task, Workspace({})).score == 0 and solved.call_count == 1
+
+
+def test_without_ocr_loose_validations_are_undecided(task, no_ocr):
     with Verifier() as fresh, pytest.warns(UserWarning, match="loose validations are undecided"):
         found = not_passed(fresh, replace(task, solution={}), club.site())
     assert found == dict.fromkeys(club.CASES, "undecided")
@@ -207,7 +211,7 @@ def test_a_page_that_no_prototype_settles_is_not_failed(verifier, task):
     )
     files["all.html"] = f"<h1>Contents</h1><ul>{quotes}</ul>".encode()
     content = [Case(objective=name, actions=do, validations=see) for name, (do, see) in cases.items()]
-    route = verifier.route(task)
+    route = verifier.prepare(task, judged=False)
     workflow = task.workflows[0].model_copy(update={"content": content, "prototype": {}})
     results = []
     with verifier.deployed(Workspace(files)) as site, verifier.visitor.visit(site.proxy, Viewport()) as user:

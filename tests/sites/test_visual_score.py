@@ -8,16 +8,9 @@ from sites.small import PAGES
 
 from web2code_gym.pages.sites.folders import read_task
 from web2code_gym.pages.sites.workflows import Case, Resolution, Workflow
-from web2code_gym.rewards.visual import ocr
 from web2code_gym.verifier import Verifier
 from web2code_gym.verifier.references import beyond_the_menu
 from web2code_gym.workspace import Workspace
-
-
-@pytest.fixture
-def no_ocr(monkeypatch):
-    monkeypatch.setattr("web2code_gym.extras.find_spec", lambda name: None)
-    monkeypatch.setattr(ocr, "_engine", ocr._engine.__wrapped__)
 
 
 def test_a_task_with_its_solution_needs_no_ocr_and_pays_nothing_for_its_prototype(data_set, no_ocr):

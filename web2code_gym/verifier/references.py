@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,7 +38,7 @@ class References:
 
     def of(self, task: SiteTask, solved: Callable[[], Shots]) -> dict[str, "Reference"]:
         """A prototype that shows the task's solution takes its words from there. Any other needs OCR."""
-        solved, found = cache(solved), {}
+        found = {}
         for workflow in task.workflows:
             for name in workflow.prototype:
                 width = workflow.resolution.width

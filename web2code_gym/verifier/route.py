@@ -23,15 +23,18 @@ def _leads_home(label: str) -> bool:
 
 
 class Route:
-    def __init__(self, workflows: Sequence[Workflow], reader: Reader, prototypes: Prototypes) -> None:
-        self.reader, self.prototypes = reader, prototypes
+    def __init__(
+        self, reader: Reader, workflows: Sequence[Workflow] = (), prototypes: Prototypes | None = None
+    ) -> None:
+        """Without prototypes, none is ever expected."""
+        self.reader, self.prototypes = reader, prototypes or Prototypes({})
         opening = (
             name
             for each in workflows
             for name, shot in each.prototype.items()
             if not min(shot.idx, len(each.content))
         )
-        self.home = prototypes.all.get(next(opening, "")) or prototypes.named("home")
+        self.home = self.prototypes.all.get(next(opening, "")) or self.prototypes.named("home")
         # A label that led to a prototype once does so again, if the prototype bears it out.
         self._leads: dict[str, Prototype] = {}
         for workflow in workflows:

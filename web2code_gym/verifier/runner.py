@@ -1,10 +1,11 @@
 """A site and its workflows -> evidence, and its scores."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Self
+from functools import cache
+from typing import Self
 
 from web2code_gym.browser import Snapshot
 from web2code_gym.browser.libraries import without_integrity
@@ -20,14 +21,11 @@ from web2code_gym.verifier.grounding.prototypes import Prototype, Prototypes
 from web2code_gym.verifier.grounding.truth import Context, Truth
 from web2code_gym.verifier.loose_executor import LooseExecutor
 from web2code_gym.verifier.readings import Action, Reader, cases_of
-from web2code_gym.verifier.references import References, beyond_the_menu
+from web2code_gym.verifier.references import References, Shots, beyond_the_menu
 from web2code_gym.verifier.replay import Browsers
 from web2code_gym.verifier.results import PASS, CaseResult, Evidence, Finding, Scores
 from web2code_gym.verifier.route import Route
 from web2code_gym.workspace import Workspace
-
-if TYPE_CHECKING:
-    from web2code_gym.rewards.visual.judge import Reference
 
 _MOST_HANGS = 3
 
@@ -59,7 +57,7 @@ class Verifier:
         from web2code_gym.rewards.prototypes.vlm_judge import VlmPictureJudge
 
         model = (config or self.config).judge
-        references = {} if model else self.references(task)
+        references = {} if model else self._references.of(task, self._solution_shots(task))
 
         def judged(name: str, shot: Snapshot) -> float:
             if model:
@@ -70,10 +68,6 @@ class Verifier:
         cases = [each for each in evidence.cases if each.case.validations]
         return Scores(evidence.deployed, visual, cases, evidence.stopped, task.unused_prototypes)
 
-    def references(self, task: SiteTask) -> dict[str, "Reference"]:
-        """Reads the prototypes that are new."""
-        return self._references.of(task, lambda: dict(self._solved(task).shots))
-
     def record(
         self,
         site: Workspace,
@@ -83,26 +77,29 @@ class Verifier:
         shots: bool = True,
     ) -> Evidence:
         """Workflows without their task have no prototypes and no translations."""
-        workflows = tests.workflows if isinstance(tests, SiteTask) else tests
-        route = self.route(tests) if isinstance(tests, SiteTask) else Route(tests, Reader(), Prototypes({}))
-        return self.visitor.retried(
-            lambda: self._record(site, workflows, route, config or self.config, shots)
-        )
+        config = config or self.config
+        if isinstance(tests, SiteTask):
+            workflows, route = tests.workflows, self.prepare(tests, judged=shots and not config.judge)
+        else:
+            workflows, route = tuple(tests), Route(Reader())
+        return self.visitor.retried(lambda: self._record(site, workflows, route, config, shots))
 
-    def route(self, task: SiteTask) -> Route:
-        """Reads the task's translations and, if it has loose validations, the words of its prototypes."""
-        reader = Reader.of(task)
+    def prepare(self, task: SiteTask, *, judged: bool) -> Route:
+        """Reads the task's translations and its new prototypes, for which the solution is played once.
+
+        Prototypes are read for loose validations, and for the visual judge if the task will be `judged`.
+        """
+        reader, solved = Reader.of(task), self._solution_shots(task)
+        if judged:
+            self._references.of(task, solved)
         if not any(map(reader.claims, cases_of(task.workflows))):
-            return Route((), reader, Prototypes({}))
-        words = self.prototype_words(task)
-        return Route(
-            task.workflows,
-            reader if words else Reader(reader.translations, loosely=False),
-            words or Prototypes({}),
-        )
+            return Route(reader)
+        if words := self._references.words(task, solved):
+            return Route(reader, task.workflows, words)
+        return Route(Reader(reader.translations, loosely=False))
 
     def prototype_words(self, task: SiteTask) -> Prototypes | None:
-        return self._references.words(task, lambda: dict(self._solved(task).shots))
+        return self._references.words(task, self._solution_shots(task))
 
     def with_prototypes(self, task: SiteTask) -> SiteTask:
         """Takes them from its reference solution."""
@@ -118,6 +115,9 @@ class Verifier:
         self._references.of(task, lambda: dict(evidence.shots))
         return task
 
+    def _solution_shots(self, task: SiteTask) -> Callable[[], Shots]:
+        return cache(lambda: dict(self._solved(task).shots))
+
     def _solved(self, task: SiteTask) -> Evidence:
         """Only the workflows that have pictures are played."""
         shortened = [
@@ -132,7 +132,7 @@ class Verifier:
             for each in task.workflows
             if each.prototype
         ]
-        site, route = task.resources.with_files(task.solution), Route((), Reader.of(task), Prototypes({}))
+        site, route = task.resources.with_files(task.solution), Route(Reader.of(task))
         return self.visitor.retried(lambda: self._record(site, shortened, route, VerifierConfig()))
 
     def _record(
@@ -185,7 +185,7 @@ class CaseRunner:
         self._rules_act, self._rules_check = config.agent_for != "all", config.agent_for == "rest"
         self._agent = config.agent and Agent(config.agent, config.agent_steps, user, results)
         self._asked = self._adrift = False
-        self._route = route or Route((), Reader(), Prototypes({}))
+        self._route = route or Route(Reader())
         self._reader, self._loose = self._route.reader, LooseExecutor(user)
         self._browsers = Browsers(user)
 

@@ -46,7 +46,7 @@ class SiteCore(EnvCore[SiteState]):
 
     level: ClassVar[Level]
     Config = SiteConfig
-    # No site scores under 0.
+    # No site scores under 0, so an unusable answer ranks below every site.
     training_defaults = {"invalid_penalty": 0.1}  # noqa: RUF012
     metrics = SiteMetrics()
     prompt_keys = frozenset({"prototypes"})
@@ -66,7 +66,7 @@ class SiteCore(EnvCore[SiteState]):
 
     @classmethod
     def revision(cls, config: SiteConfig) -> int:
-        """The first compared pixels alone, read no loose wording, and had no packages."""
+        """Revision 1 compared pixels alone, read no loose wording, and had no packages."""
         return 2
 
     def close(self) -> None:
@@ -80,10 +80,8 @@ class SiteCore(EnvCore[SiteState]):
 
     def reset(self, index: int, seed: int, options: Options) -> SiteState:
         task = self.dataset.task(index, seed, self.verifier)
-        if not self.config.judge:
-            # Before the policy is asked, so that no step waits for OCR or learns that there is none.
-            self.verifier.references(task)
-        self.verifier.route(task)
+        # Before the policy is asked, so that no step waits for OCR or learns that there is none.
+        self.verifier.prepare(task, judged=not self.config.judge)
         first = task.workflows[0].resolution
         return SiteState(task_index=index, seed=seed, viewport=Viewport(first.width, first.height))
 

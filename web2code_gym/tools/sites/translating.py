@@ -102,7 +102,7 @@ def translate(verifier: Verifier, task: SiteTask, endpoint: Endpoint) -> Transla
 
 
 def _unread(task: SiteTask, reader: Reader, prototypes: Prototypes) -> dict[tuple[Kind, str], list[_Place]]:
-    route, found = Route(task.workflows, reader, prototypes), dict[tuple[Kind, str], list[_Place]]()
+    route, found = Route(reader, task.workflows, prototypes), dict[tuple[Kind, str], list[_Place]]()
     for workflow in task.workflows:
         expected = route.expected(workflow)
         for at, case in enumerate(workflow.content):
