@@ -141,11 +141,9 @@ class LooseExecutor:
     def _behind_a_menu(self, target: Thing, context: Context) -> Control | None:
         """An item that is said to be in a named menu may need that menu opened."""
         for _, place in target.places:
-            if (
-                place.names
-                and (opener := self._reach(Thing("link", place.names), context))
-                and place.kind == "menu"
-            ):
+            if place.kind != "menu" or not place.names:
+                continue
+            if opener := self._reach(Thing("link", place.names), context):
                 for act in self._user.hover, self._user.click:
                     act(opener)
                     if control := self._reach(target, context):

@@ -40,7 +40,8 @@ def audit_level(
                 if files:
                     earned[name].append(verifier.verify(task, task.resources.with_files(files)).score)
             for name, files in fakes(level, index, "test").items() if varied else ():
-                faked[name].append(verifier.verify(task, task.resources.with_files(files)).fs or 0.0)
+                evidence = verifier.record(task.resources.with_files(files), task, shots=False)
+                faked[name].append(verifier.score(task, evidence).fs or 0.0)
     rows = [
         Row(name, len(all_), fmean(all_), min(all_), min(all_) >= _LEAST_FOR_THE_REFERENCE)
         if name == REFERENCE
