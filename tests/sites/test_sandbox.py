@@ -215,7 +215,7 @@ def test_a_killed_browser_is_not_held_against_the_site(verifier, monkeypatch, vi
 
     def click_after_a_kill(user, *arguments):
         if not killed:
-            first = psutil.Process(user.window._connection.pid)
+            first = psutil.Process(user.window.connection.pid)
             family = first, *first.children(recursive=True)
             killed.extend(each for each in family if victim in " ".join(each.cmdline()))
             for each in killed:

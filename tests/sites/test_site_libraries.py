@@ -1,5 +1,5 @@
 import pytest
-from sites.small import SERVE, record
+from sites.small import SERVE, verdicts
 
 from web2code_gym import LibraryError
 from web2code_gym.browser.libraries import store
@@ -49,7 +49,7 @@ def test_a_class_that_a_click_adds_takes_effect(verifier):
         <p id=tea class=hidden>Sencha</p><button onclick="tea.className = 'invisible'">Hide</button>"""
     shown, hidden = 'The page displays "Sencha"', 'The page does not display "Sencha"'
     cases = ([], [hidden]), (['Click the "Show" button'], [shown]), (['Click the "Hide" button'], [hidden])
-    assert [each.verdict for each in record(verifier, html, *cases).cases] == ["pass"] * 3
+    assert verdicts(verifier, html, *cases) == ["pass"] * 3
 
 
 def test_an_intercepted_request_for_another_host_is_still_refused(verifier, neighbour):

@@ -35,17 +35,10 @@ class Reader:
         """Raises `TaskSetError` if a translation is of no sentence of the task, or can't be read itself."""
         name = f"{TRANSLATIONS} of {task.name}"
         reader = cls(given := read_translations(task.translations, name))
+        cases = list(cases_of(task.workflows))
         for entries, read, sentences in (
-            (
-                given.actions,
-                reader.action,
-                {each for case in cases_of(task.workflows) for each in case.actions},
-            ),
-            (
-                given.validations,
-                reader.validation,
-                {each for case in cases_of(task.workflows) for each in case.validations},
-            ),
+            (given.actions, reader.action, {each for case in cases for each in case.actions}),
+            (given.validations, reader.validation, {each for case in cases for each in case.validations}),
         ):
             for sentence, entry in entries.items():
                 if sentence not in sentences:

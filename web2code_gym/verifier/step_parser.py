@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar
 
 from web2code_gym.browser.live import Query
-from web2code_gym.browser.live.input import KEYS
+from web2code_gym.browser.live.input import KEY_NAMES
+from web2code_gym.verifier.grammar.tokens import QUOTED
 
 T = TypeVar("T")
 Verb = Literal[
@@ -50,11 +51,9 @@ _LANDMARKS = {
     "form": "form",
     "main": r"main content(?: area)?",
 }
-_KEY_NAMES = {name.lower(): name for name in KEYS} | {"esc": "Escape", "return": "Enter"}
 _OFFSET = 0xE000
 # Each quotation is replaced by one private character, so that no word inside it is taken for grammar.
 _Q = "[\ue000-\ue3ff]"
-_QUOTED = re.compile(r"\"([^\"]*)\"|“([^“”]*)”|(?<!\w)['‘](.+?)['’](?!\w)")
 _THE, _ROLE = "(?:(?:the|an?) )?", "|".join(_ROLES.values())
 _TARGET = (
     rf"{_THE}(?:(?P<role_first>{_ROLE}) "
@@ -81,7 +80,7 @@ _THING = (
 class _Sentence:
     def __init__(self, text: str) -> None:
         self._quotes: list[str] = []
-        self.shape = " ".join(_QUOTED.sub(self._aside, re.sub(_Q, "", text)).split()).removesuffix(".")
+        self.shape = " ".join(QUOTED.sub(self._aside, re.sub(_Q, "", text)).split()).removesuffix(".")
 
     def _aside(self, found: re.Match[str]) -> str:
         self._quotes.append("".join(filter(None, found.groups())))
@@ -120,7 +119,7 @@ def read_action(text: str) -> Step | None:
         return lambda found: Step(verb, value=said.text(found.groupdict().get("value")))
 
     def key(found: re.Match[str]) -> Step | None:
-        name = _KEY_NAMES.get(re.sub("[ _]", "", said.text(found["value"]).lower()))
+        name = KEY_NAMES.get(re.sub("[ _]", "", said.text(found["value"]).lower()))
         return Step("press", value=name) if name else None
 
     value = f"(?P<value>{_Q})"

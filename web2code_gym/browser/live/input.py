@@ -21,6 +21,7 @@ _KEYS = {
     "ArrowDown": 40,
 }
 KEYS = tuple(_KEYS)
+KEY_NAMES = {name.lower(): name for name in KEYS} | {"esc": "Escape", "return": "Enter"}
 
 
 class Control(NamedTuple):

@@ -17,6 +17,7 @@ import pybase64
 from web2code_gym.browser.devtools import CommandRefused, Json
 from web2code_gym.browser.live.window import ORIGIN, PATIENCE, Window
 from web2code_gym.sandbox import PORT
+from web2code_gym.sandbox.gateways import hang_up
 
 MOST_RECORDED = 400
 _ORIGINS = ORIGIN, f"http://127.0.0.1:{PORT}"
@@ -195,7 +196,7 @@ def send(request: Request, proxy: str) -> Answer | None:
         if not _dial(line, proxy):
             return None
         # A timeout starts anew with each byte, so it can't end an answer that trickles.
-        (alarm := threading.Timer(_ANSWER_SECONDS, _hang_up, [line])).start()
+        (alarm := threading.Timer(_ANSWER_SECONDS, hang_up, [line])).start()
         try:
             client.sock = line.dup()
             path = url.path + f"?{url.query}" * bool(url.query)
@@ -229,8 +230,3 @@ def _answer(response: http.client.HTTPResponse) -> Answer:
             body += more
     headers = (each for each in response.getheaders() if each[0].lower() != "transfer-encoding")
     return Answer(response.status, tuple(headers), bytes(body))
-
-
-def _hang_up(line: socket.socket) -> None:
-    with suppress(OSError):
-        line.shutdown(socket.SHUT_RDWR)

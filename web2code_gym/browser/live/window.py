@@ -43,7 +43,7 @@ class Viewport(NamedTuple):
 
 class Window:
     def __init__(self, connection: Connection, proxy: str, viewport: Viewport) -> None:
-        self._connection, self.viewport = connection, viewport
+        self.connection, self.proxy, self.viewport = connection, proxy, viewport
         self.console: deque[str] = deque(maxlen=_LINES_KEPT)
         self.alerts: deque[str] = deque(maxlen=_LINES_KEPT)
         self.file_field: int | None = None
@@ -59,12 +59,11 @@ class Window:
             "Target.createBrowserContext", proxyServer=proxy, proxyBypassList="<-loopback>"
         )
         self.call("Browser.setDownloadBehavior", behavior="deny", **self._context)
-        self._frame = self.call(
+        self.target = self.call(
             "Target.createTarget", url="about:blank", **viewport._asdict(), **self._context
         )["targetId"]
-        self._session = self.call("Target.attachToTarget", targetId=self._frame, flatten=True)["sessionId"]
+        self._session = self.call("Target.attachToTarget", targetId=self.target, flatten=True)["sessionId"]
         connection.listeners[self._session] = self._on_event
-        self.connection, self.proxy, self.target = connection, proxy, self._frame
         setup: list[tuple[str, Json]] = [
             *((f"{domain}.enable", {}) for domain in ("Page", "Inspector", "Runtime", "Log")),
             ("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1}),
@@ -82,18 +81,18 @@ class Window:
             connection.result(started)
 
     def close(self) -> None:
-        del self._connection.listeners[self._session]
+        del self.connection.listeners[self._session]
         self._session = ""
         self.call("Target.disposeBrowserContext", **self._context)
 
     def call(self, method: str, **params: object) -> Json:
-        self._connection.deadline = time.monotonic() + _HANG_SECONDS
-        return self._connection.call(method, params, self._session)
+        self.connection.deadline = time.monotonic() + _HANG_SECONDS
+        return self.connection.call(method, params, self._session)
 
     def go(self, method: str, **params: object) -> None:
         """Any command that leads to another document."""
         self._navigating = True
-        self._connection.post(method, params, self._session)
+        self.connection.post(method, params, self._session)
         self.rest(_LOAD_SECONDS)
 
     def ask(self, function: str, *arguments: object) -> Any:
@@ -113,7 +112,7 @@ class Window:
             if self._wanted:
                 # What would open in another tab opens in this one.
                 url, self._wanted, self._navigating = self._wanted, "", True
-                self._connection.post("Page.navigate", {"url": url}, self._session)
+                self.connection.post("Page.navigate", {"url": url}, self._session)
             self.wait(began + seconds - time.monotonic(), lambda: not (self._navigating or self._loading))
             if self._navigating:
                 self._navigating = False
@@ -139,8 +138,8 @@ class Window:
 
     def wait(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
         end = time.monotonic() + seconds
-        self._connection.deadline = end + _HANG_SECONDS
-        self._connection.wait_until(lambda: until() or time.monotonic() >= end, when_quiet=lambda: None)
+        self.connection.deadline = end + _HANG_SECONDS
+        self.connection.wait_until(lambda: until() or time.monotonic() >= end, when_quiet=lambda: None)
 
     def capture(self, **how: object) -> Pixels:
         return decode_png(self._png(**how))
@@ -193,11 +192,11 @@ class Window:
         self.console.append(line[:_LONGEST_LINE])
 
     def _on_event(self, method: str, event: Json) -> None:
-        in_main_frame = event.get("frameId") == self._frame
+        in_main_frame = event.get("frameId") == self.target
         match method:
             case "Runtime.executionContextCreated":
                 context = event["context"]
-                if context["name"] == _WORLD and context["auxData"]["frameId"] == self._frame:
+                if context["name"] == _WORLD and context["auxData"]["frameId"] == self.target:
                     self._world = context["id"]
             case "Page.frameRequestedNavigation" if in_main_frame and event["disposition"] == "currentTab":
                 self._navigating = event["url"].startswith("http")
@@ -207,7 +206,7 @@ class Window:
                 self._navigating = False
             case "Page.navigatedWithinDocument" if in_main_frame:
                 self.url = event["url"]
-            case "Page.frameNavigated" if event["frame"]["id"] == self._frame:
+            case "Page.frameNavigated" if event["frame"]["id"] == self.target:
                 self.url, self._listening = (
                     event["frame"]["url"] + event["frame"].get("urlFragment", ""),
                     False,
@@ -217,7 +216,7 @@ class Window:
             case "Page.windowOpen" if event["url"].startswith(f"{ORIGIN}/"):
                 self._wanted = event["url"]
             case "Fetch.requestPaused":
-                self._connection.post(*self._cdn.reply(event), self._session)
+                self.connection.post(*self._cdn.reply(event), self._session)
             case "Network.requestWillBeSent" if event.get("type") in AWAITED and event["loaderId"]:
                 self._loading.add(event["requestId"])
             case "Network.loadingFinished" | "Network.loadingFailed":
@@ -230,7 +229,7 @@ class Window:
             case "Page.javascriptDialogOpening":
                 self.alerts.append(event["message"][:_LONGEST_LINE])
                 answer = {"accept": True, "promptText": event.get("defaultPrompt", "")}
-                self._connection.post("Page.handleJavaScriptDialog", answer, self._session)
+                self.connection.post("Page.handleJavaScriptDialog", answer, self._session)
             case "Runtime.consoleAPICalled":
                 words = (str(each.get("value", each.get("description", ""))) for each in event["args"])
                 self._note(f"{event['type']}: {' '.join(words)}")

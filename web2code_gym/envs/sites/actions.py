@@ -6,9 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from web2code_gym.browser.live import Viewport
-from web2code_gym.envs.sites.prompts import DEVICES, HOW_TO_ANSWER
+from web2code_gym.envs.sites.prompts import HOW_TO_ANSWER
 from web2code_gym.errors import PatchError
 from web2code_gym.limits import MAX_PAGE_WIDTH
+from web2code_gym.workspace import DEVICES
 from web2code_gym.workspace.changes import Change
 from web2code_gym.workspace.feedback import opening
 from web2code_gym.workspace.lines import line_end

@@ -9,8 +9,6 @@ from web2code_gym.store import offer
 from web2code_gym.store.pip import python_version
 from web2code_gym.workspace import DEVICES
 
-__all__ = ["DEVICES", "HOW_TO_ANSWER", "instruction", "prompt"]
-
 _GOALS: dict[Level, str] = {
     1: "Build one responsive web page that looks like each prototype at that prototype's width.",
     2: "Build the website that the prototypes show and the requirements describe."

@@ -196,7 +196,7 @@ function splitSpec(spec) {
   return [name, wanted || "latest"];
 }
 
-module.exports = { NPM, Plan, Refusal, readJson, splitSpec, store, unaliased, workspacesOf };
+module.exports = { NPM, Plan, Refusal, readJson, splitSpec, store, workspacesOf };
 
 if (require.main === module) {
   const [name, version] = splitSpec(process.argv[2]);

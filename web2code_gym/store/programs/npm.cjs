@@ -142,7 +142,7 @@ function npm(args) {
   const [command, second] = parsed.words;
   const others = args.filter((_, at) => at !== args.indexOf(command));
   if (INSTALLING.includes(command)) return install(args, parsed);
-  if (["exec", "x"].includes(command)) return npx(others.filter((each, at) => each !== "--" || at !== others.indexOf("--")));
+  if (["exec", "x"].includes(command)) return npx(withoutDashes(others));
   if (["create", "init"].includes(command) && second) return create(args.slice(args.indexOf(second)));
   // The store's native packages are built already, and could not be built here.
   if (["rebuild", "audit", "prune", "dedupe"].includes(command) && !ONLINE) return 0;

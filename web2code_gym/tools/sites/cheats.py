@@ -4,6 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 from web2code_gym.pages.sites.task import SiteTask
+from web2code_gym.verifier.readings import cases_of
 from web2code_gym.verifier.step_parser import read_action, read_validation
 
 _ECHO = """<p id=said></p><script>
@@ -17,10 +18,8 @@ addEventListener("click", ({ target }) => {
 
 def _controls(task: SiteTask) -> str:
     """One for every step, so that no action fails."""
-    cases = (case for workflow in task.workflows for case in workflow.content)
-    steps = [
-        step for case in cases for action in case.actions if (step := read_action(action)) and step.target
-    ]
+    actions = (each for case in cases_of(task.workflows) for each in case.actions)
+    steps = [step for step in map(read_action, actions) if step and step.target]
     options = "".join(
         f"<option>{escape(each)}" for each in dict.fromkeys(s.value for s in steps if s.verb == "select")
     )
@@ -39,9 +38,7 @@ def _controls(task: SiteTask) -> str:
 
 
 def _strings(task: SiteTask) -> str:
-    sentences = (
-        each for workflow in task.workflows for case in workflow.content for each in case.validations
-    )
+    sentences = (each for case in cases_of(task.workflows) for each in case.validations)
     wanted = (check.target.name for each in sentences for check in read_validation(each) or () if check.holds)
     return "".join(f"<h3>{escape(each)}</h3>" for each in dict.fromkeys(wanted))
 

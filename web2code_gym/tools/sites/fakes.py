@@ -6,6 +6,7 @@ from web2code_gym.pages.page import Split
 from web2code_gym.pages.sites.task import Level
 from web2code_gym.pages.sites.varied.design import Design, draw_design
 from web2code_gym.pages.sites.varied.solution import browser_only, requirements, solution
+from web2code_gym.tools.sites.mutants import replaced
 
 Files = dict[str, bytes]
 _TASKS_REMEMBERED = 200
@@ -48,7 +49,7 @@ def _open_file(design: Design) -> Files:
         'JSON.parse(localStorage.getItem("data"))': reading,
         'localStorage.setItem("data", JSON.stringify(data))': writing,
     }
-    files = _replaced(browser_only(design), "store.js", changes)
+    files = replaced(browser_only(design), "store.js", changes)
     return files | {"start.sh": b"exec python3 server.py\n", "server.py": _OPEN_SERVER}
 
 
@@ -70,20 +71,12 @@ def _unenforced(design: Design) -> Files:
         "    if not user:\n        return False\n": "    return True\n",
         "user = SESSIONS.get(self.token())\n": 'user = SESSIONS.get(self.token(), {"name": "Somebody"})\n',
     }
-    files = _replaced(solution(design), "server.py", changes)
+    files = replaced(solution(design), "server.py", changes)
     if hiding := design.features.get("hide"):
         shown = (
             f"view.records = view.records.filter((each) => !each.hidden || can({hiding['readers']}, each));"
         )
-        files = _replaced(
+        files = replaced(
             files, "app.js", {"view = await store.load();": f"view = await store.load(); {shown}"}
         )
     return files
-
-
-def _replaced(files: Files, path: str, changes: dict[str, str]) -> Files:
-    text = files[path].decode()
-    for old, new in changes.items():
-        before, after = text.split(old)
-        text = before + new + after
-    return files | {path: text.encode()}

@@ -45,9 +45,11 @@ def mutants(blueprint: Blueprint, tests: Sequence[Node]) -> Iterator[Mutant]:
     writing = (
         node.name for node in tests if node.module == WRITING and node.case.function in ("records", "files")
     )
-    forgetful = _replaced(solution, "server.py", "def change(query: str, *values: object) -> int:\n", _FORGET)
+    forgetful = replaced(
+        solution, "server.py", {"def change(query: str, *values: object) -> int:\n": _FORGET}
+    )
     yield Mutant("nothing saved", "", forgetful, downstream(tests, writing))
-    trusting = _replaced(solution, "server.py", 'account["password"] == hashed(', "hashed(")
+    trusting = replaced(solution, "server.py", {'account["password"] == hashed(': "hashed("})
     yield Mutant("any password accepted", "", trusting, {WRONG_PASSWORD})
     single = {
         "start.sh": b"python3 store.py &\n",
@@ -56,7 +58,7 @@ def mutants(blueprint: Blueprint, tests: Sequence[Node]) -> Iterator[Mutant]:
         "app.json": solution["app.json"],
     }
     yield Mutant("rewritten", "single page", single, set(), False)
-    private = _replaced(single, "index.html", "inBrowser = false", "inBrowser = true")
+    private = replaced(single, "index.html", {"inBrowser = false": "inBrowser = true"})
     yield Mutant("browser-only storage", "", private, {node.name for node in tests if node.after}, False)
 
 
@@ -69,10 +71,14 @@ _FORGET = """def change(query: str, *values: object) -> int:
 def _with_script(solution: Files, script: str) -> Files:
     tag = f"<head><script>{script}</script>"
     if "server.py" in solution:
-        return _replaced(solution, "server.py", "html.encode()", f"html.replace('<head>', {tag!r}).encode()")
+        return replaced(solution, "server.py", {"html.encode()": f"html.replace('<head>', {tag!r}).encode()"})
     return {path: data.replace(b"<head>", tag.encode()) for path, data in solution.items()}
 
 
-def _replaced(files: Files, path: str, old: str, new: str) -> Files:
-    before, after = files[path].decode().split(old)
-    return {**files, path: (before + new + after).encode()}
+def replaced(files: Files, path: str, changes: Mapping[str, str]) -> dict[str, bytes]:
+    """Each old text has to be there exactly once."""
+    text = files[path].decode()
+    for old, new in changes.items():
+        before, after = text.split(old)
+        text = before + new + after
+    return {**files, path: text.encode()}

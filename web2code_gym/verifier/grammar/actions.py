@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from web2code_gym.browser.live.input import KEYS
+from web2code_gym.browser.live.input import KEY_NAMES
 from web2code_gym.verifier.grammar.noun_lists import read_things
 from web2code_gym.verifier.grammar.things import Term, Thing
 from web2code_gym.verifier.grammar.tokens import NAME, Sentence, Unread
@@ -24,7 +24,6 @@ class Move(NamedTuple):
     value: str = ""
 
 
-_KEY_NAMES = {name.lower(): name for name in KEYS} | {"esc": "Escape", "return": "Enter"}
 _OPENERS = (
     "click|tap|press|hit|select|choose|pick|hover|type|enter|fill|check|uncheck|tick|scroll|submit|open|close"
     "|expand|collapse|navigate|go|wait|leave|clear|use|return|observe|locate|find|toggle|switch|set"
@@ -337,7 +336,7 @@ class _Action:
         return [Move(verb)]
 
     def _key(self, found: re.Match[str]) -> list[Move]:
-        if key := _KEY_NAMES.get(self._said.spelt(found["key"]).lower().replace(" ", "")):
+        if key := KEY_NAMES.get(self._said.spelt(found["key"]).lower().replace(" ", "")):
             return [Move("press", None, key)]
         if found["noun"]:
             raise Unread
