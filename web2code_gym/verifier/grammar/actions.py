@@ -289,17 +289,9 @@ class _Action:
             text,
         )
         text = re.sub(r"(?:that|which) opens", "for", text)
-        text = (
-            re.sub(
-                r"\((?:[×✕☰+<>←→‹›]|"
-                + NAME
-                + r")\)(?= (?:button|icon|arrow))|(?:opened|expanded|open) (?=\w*(?:menu|dropdown))",
-                "",
-                text,
-            )
-            if not re.match(rf"the \({NAME}", text)
-            else text
-        )
+        if not re.match(rf"the \({NAME}", text):
+            sign = rf"\((?:[×✕☰+<>←→‹›]|{NAME})\)(?= (?:button|icon|arrow))"
+            text = re.sub(rf"{sign}|(?:opened|expanded|open) (?=\w*(?:menu|dropdown))", "", text)
         text = re.sub(r"(?<!\S)[×✕](?!\S)", "close", text)
         # In a label, "and" joins words and not controls.
         text = re.sub(

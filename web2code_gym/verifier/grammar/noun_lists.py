@@ -191,20 +191,14 @@ class _Reader:
                 return place
 
     def _placed(self, thing: Thing, relation: str) -> Thing:
-        joint, place = self._peek(-1), self._place()
+        place = self._place()
         if place.kind == "topic" and not place.terms and place.states <= COLOURS and place.states:
             return thing.being(*place.states)
-        if (
-            joint == "@in"
-            and place.kind in ("text", "option", "page", "prose", "number", "date")
-            and (place.kind != "prose" or not place.ordinal)
-            and not place.is_any_page
-            and thing.kind not in CONTROLS | {"name"}
-        ):
-            return replace(thing, terms=thing.terms + terms_of(place))
-        if joint == "@in" and (
-            place.kind == "topic" or (place.kind == "name" and thing.kind not in CONTROLS | {"name"})
-        ):
+        worded = place.kind in ("name", "text", "option", "page", "number", "date") or (
+            place.kind == "prose" and not place.ordinal
+        )
+        describes = worded and not place.is_any_page and thing.kind not in CONTROLS | {"name"}
+        if relation == "in" and (describes or place.kind == "topic"):
             # As in "information on shipping", or "an office in London".
             return replace(thing, terms=thing.terms + terms_of(place))
         return thing.within(relation, place)

@@ -169,15 +169,9 @@ class Predicates:
         return _holding(subject, [topic, *parts, *more], denied)
 
     def _arriving(self, after: list[str], scrolled: bool, denied: bool) -> list[Claim]:
-        if (
-            spots := [each[1:] for each in after if each in ("#top", "#bottom")]
-            if after[:1] in (["#top"], ["#bottom"])
-            else []
-        ):
-            return _denied(
-                [Thing("page").being(*spots), *(read_things(self._said, after[2:]) if after[2:] else [])],
-                denied,
-            )
+        if after[:1] in (["#top"], ["#bottom"]):
+            page = Thing("page").being(*(each[1:] for each in after if each in ("#top", "#bottom")))
+            return _denied([page, *(read_things(self._said, after[2:]) if after[2:] else [])], denied)
         if after[:2] in (["the", "user"], ["the", "visitor"], ["the", "browser"]):
             after = after[2 + (after[2:3] == ["back"]) :]
         if (

@@ -1,6 +1,8 @@
 """The many ways to say one thing, as patterns for a sentence whose names have been set aside."""
 
-_SPOT = r"(?:top|bottom|upper|lower|left|right|cent(?:er|re)|middle|end|start|beginning)"
+from web2code_gym.verifier.grammar.lexicon import SPOTS
+
+_SPOT = f"(?:{'|'.join(sorted(SPOTS))})"
 _OF_PAGE = r"(?: of the (?:\w+ )?(?:page|screen|window|viewport|site|homepage))"
 _RELATIVE = r"(?:that|which) (?:also |now |each )?"
 # Each is replaced in turn, so that the grammar needs to know only one way to say it.
@@ -80,7 +82,7 @@ SPELLINGS = {
     r"\blaid out\b": "arranged",
     r"\bfilled (?:in|out)\b": "filled",
     r"\bsnippets? of code\b|\bblocks? of (?:\w+ )?code\b": "code",
-    r",? (?:and so on|and more|among others|and others|as expected|as before|by default|once more|at once"
+    r",? (?:and so on|and more|among others|and others|as expected|by default|once more|at once"
     r"|as well(?! as)|in turn|in total|in full|as usual|in place(?! of))\b": "",
 }
 # Phrases that act as one word: @ marks what joins two things, and # what is said of one. The first to match
