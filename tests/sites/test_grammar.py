@@ -53,6 +53,7 @@ def test_validations(sentence, claims):
         ('In the footer, click "Terms" and go back', ['click name("Terms") in:footer', "back"]),
         ("Click the title of the second post to open it", ["click heading in:#2 item(post)"]),
         ('Search for "tea"', ["type field(search) tea", "press Enter"]),
+        ('Look up "tea"', ["type field(search) tea", "press Enter"]),
         ("Use the sidebar to open the Charts page", ["visit page(Charts) in:sidebar"]),
         ("Leave the email field empty", []),
     ],

@@ -170,9 +170,9 @@ class _Action:
             ),
             (r"wait\b.*", plain("wait")),
             (
-                r"(?:observe|look|review|examine|inspect|read|stay|remain|note|(?:start|begin) (?:on|at"
-                r"|from))\b.*|view the (?:\S+ )?page|(?:leave|keep) .+ (?:empty|blank|unchanged"
-                r"|unchecked|as it is)",
+                rf"(?!look up {NAME})(?:observe|look|review|examine|inspect|read|stay|remain|note"
+                r"|(?:start|begin) (?:on|at|from))\b.*|view the (?:\S+ )?page"
+                r"|(?:leave|keep) .+ (?:empty|blank|unchanged|unchecked|as it is)",
                 lambda _: [],
             ),
             (
