@@ -1,11 +1,13 @@
 import json
+import shutil
 from importlib.metadata import requires, version
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
-from running import web2code
+from running import MICRO, web2code
 
+from web2code_gym import RunError
 from web2code_gym.tools.training import train
 from web2code_gym.training.run_config import Engine
 from web2code_gym.training.train_config import TrlConfig, read_train_config
@@ -13,6 +15,7 @@ from web2code_gym.training.trl.trainer import trl_arguments
 from web2code_gym.validation import assigned
 
 CONFIGS = Path(__file__).parents[2] / "configs"
+V1 = Path(__file__).parents[1] / "released/v1"
 RECIPES = sorted(file for file in CONFIGS.glob("*.yaml") if "\nmethod:" in file.read_text())
 
 
@@ -97,17 +100,56 @@ def test_no_token_is_stored_with_a_run(tmp_path):
     assert "hush" not in (tmp_path / "recipe.json").read_text()
 
 
+@pytest.fixture
+def trained(monkeypatch):
+    """The configs that reach the trainer."""
+    configs = []
+    monkeypatch.setattr("web2code_gym.training.trl.trainer.train", lambda config, _: configs.append(config))
+    return configs
+
+
+def grpo(env_id, **env):
+    return TrlConfig(version=1, method="grpo", steps=1, model="m", env_id=env_id, env=env)
+
+
 @pytest.mark.parametrize(
-    ("stored", "reward"), [(None, "strict"), ({}, "guarded"), ({"reward": "strict"}, "strict")]
+    ("env_id", "stored", "name", "value"),
+    [
+        (MICRO, None, "reward", "strict"),
+        (MICRO, {}, "reward", "guarded"),
+        (MICRO, {"reward": "strict"}, "reward", "strict"),
+        (MICRO, {"reward": "paper"}, "reward", "paper"),
+        ("Vision2Web-L3-v0", None, "varied", True),
+        ("Vision2Web-L3-v0", {}, "varied", False),
+    ],
 )
-def test_a_run_goes_on_with_the_reward_that_it_began_with(tmp_path, monkeypatch, stored, reward):
-    """The first release's default was guarded, and it did not store that."""
-    recipe, trained = read_train_config(Path(__file__).parents[1] / "released/v1/grpo.yaml", {}), []
-    if stored is not None:
-        (tmp_path / "checkpoint-1").mkdir()
-        old = recipe.model_dump(mode="json") | {"env": recipe.env | stored}
-        (tmp_path / "recipe.json").write_text(json.dumps(old))
-    monkeypatch.setattr("web2code_gym.training.trl.trainer.train", lambda config, _: trained.append(config))
-    train(recipe, tmp_path, print)
-    assert trained[0].env_config().reward == reward
-    assert json.loads((tmp_path / "recipe.json").read_text())["env"]["reward"] == reward
+def test_a_run_goes_on_with_the_defaults_that_it_began_with(tmp_path, trained, env_id, stored, name, value):
+    """The first release did not store its defaults."""
+    (tmp_path / "recipe.json").write_text(grpo(env_id, **stored or {}).model_dump_json())
+    for steps in 1, 2:
+        if stored is not None or trained:
+            (tmp_path / f"checkpoint-{steps}").mkdir()
+        train(grpo(env_id), tmp_path, print)
+    assert [getattr(each.env_config(), name) for each in trained] == [value] * 2
+    assert json.loads((tmp_path / "recipe.json").read_text())["env"][name] == value
+
+
+@pytest.mark.parametrize(
+    ("env_id", "name", "file", "old", "new"),
+    [
+        (MICRO, "micro", "manifest.json", '"seed":', '"seed":7,"was":'),
+        ("Vision2Web-L2-v0", "tea", "prompt.txt", "a", "b"),
+    ],
+)
+def test_a_run_goes_on_with_moved_tasks_but_not_changed_ones(tmp_path, trained, env_id, name, file, old, new):
+    (out := tmp_path / "run").mkdir()
+    # As the first release left it.
+    (out / "recipe.json").write_text(grpo(env_id, tasks=V1 / name).model_dump_json())
+    (out / "checkpoint-1").mkdir()
+    moved = shutil.copytree(V1 / name, tmp_path / name)
+    for tasks in V1 / name, moved:
+        train(grpo(env_id, tasks=tasks), out, print)
+    (moved / file).write_text((moved / file).read_text().replace(old, new))
+    with pytest.raises(RunError, match="the tasks differ"):
+        train(grpo(env_id, tasks=moved), out, print)
+    assert len(trained) == 2
