@@ -6,9 +6,9 @@ from typing import Annotated, Literal, cast, get_args
 
 import typer
 from pydantic import SecretStr, ValidationError
-from rich.progress import MofNCompleteColumn, Progress
 
-from web2code_gym.cli.output import console
+from web2code_gym.cli.output import console, progress_bar
+from web2code_gym.cli.viewports import Viewports, parsed_viewports
 from web2code_gym.corruption.difficulty import Difficulty
 from web2code_gym.corruption.sampling import DEFAULT_TURNS, CorruptionConfig
 from web2code_gym.corruption.task_set import REVIEW, SetKind
@@ -19,7 +19,7 @@ from web2code_gym.tools.build import PageReport, Plan, build_task_set
 from web2code_gym.tools.building.plan import jobs_of
 from web2code_gym.tools.curation import DEFAULT_MIN_QUALITY, Curation
 from web2code_gym.training.run_config import Resources
-from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport
+from web2code_gym.workspace import Viewport
 
 
 def build(
@@ -36,14 +36,7 @@ def build(
         list[str] | None,
         typer.Option(metavar="PATH", help="A route of a single-page app. Repeat it for more."),
     ] = None,
-    viewport: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="SIZE",
-            help="mobile, tablet, desktop or WIDTHxHEIGHT. Repeat it for more.",
-            show_default=DEFAULT_VIEWPORT.name,
-        ),
-    ] = None,
+    viewport: Viewports = None,
     kind: Annotated[
         Literal[SetKind, "debug"],
         typer.Option(help="Small defects, missing regions, the whole page to write, or bugs in a project."),
@@ -109,8 +102,7 @@ def build(
         raise typer.BadParameter("A screenshot can't be opened at a route.", param_hint="--route")
     total = sum(1 for _ in jobs_of(sources, plan))
     terminal = console()
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as progress:
+    with progress_bar(terminal) as progress:
         bar = progress.add_task("Building", total=total)
 
         def report(page: PageReport) -> None:
@@ -153,22 +145,13 @@ def _build_project(
         )
     levels = [cast(Level, each) for each in names]
     routes = ["/" + each.lstrip("/") for each in routes]
-    plan, terminal = (
-        ProjectPlan(count or DEFAULT_COUNT, levels, routes, viewports, test_share, seed),
-        console(),
-    )
+    plan = ProjectPlan(count or DEFAULT_COUNT, levels, routes, viewports, test_share, seed)
+    terminal = console()
     built = build_project_tasks(folder, out, plan, terminal.print)
     terminal.print(
         f"Wrote {_counted(len(built.tasks), 'task')} on {_counted(len(built.survey), 'view')} to"
         f" {typer.format_filename(out)}. Pictures of the bugs are in {typer.format_filename(out / REVIEW)}."
     )
-
-
-def parsed_viewports(given: list[str] | None) -> tuple[Viewport, ...]:
-    try:
-        return tuple(dict.fromkeys(map(Viewport.parse, given or ())))
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--viewport") from None
 
 
 def _curation(curate: bool, judge: str | None, base_url: str | None, min_quality: float | None) -> Curation:

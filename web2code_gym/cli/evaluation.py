@@ -22,7 +22,7 @@ Labels = Annotated[
 
 
 def evaluate(
-    env_id: Annotated[str, typer.Argument(help="Such as MTWeb2Code-micro-v0.")],
+    env_id: runs.EnvId,
     policy: Annotated[str, typer.Option(help="oracle, noop, random, file.py:name, module:name, or a model.")],
     out: runs.Out,
     base_url: runs.BaseUrl = None,
@@ -47,7 +47,7 @@ def evaluate(
 
     given = runs.changes(
         sets,
-        env_id=env_id.removeprefix("web2code_gym:"),
+        env_id=env_id,
         policy=policy,
         base_url=base_url,
         engine=engine and {"name": engine},

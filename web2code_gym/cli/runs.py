@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.progress import MofNCompleteColumn, Progress
 
-from web2code_gym.cli.output import console
+from web2code_gym.cli.output import console, progress_bar
 from web2code_gym.training.rollouts.runner import RunListener
 from web2code_gym.training.runs.records import Episode, Failure
 from web2code_gym.validation import assigned, merged
@@ -17,6 +16,12 @@ if TYPE_CHECKING:
     from web2code_gym.tools.report.estimates import Estimate
     from web2code_gym.tools.report.summary import Summary
 
+EnvId = Annotated[
+    str,
+    typer.Argument(
+        help="Such as MTWeb2Code-micro-v0.", callback=lambda name: name.removeprefix("web2code_gym:")
+    ),
+]
 Out = Annotated[Path, typer.Option(help="The folder to write. The same command resumes it.", file_okay=False)]
 BaseUrl = Annotated[str | None, typer.Option(help="The model's OpenAI-compatible server.")]
 Tasks = Annotated[Path | None, typer.Option(help="A task set. Default: the generated test pages.")]
@@ -27,12 +32,7 @@ Sets = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Any key of the config, such as env.excerpt=4000."),
 ]
-_KEYS = {
-    "tasks": "env",
-    "reward": "env",
-    "workers": "resources",
-    "address": "resources",
-}
+_KEYS = {"tasks": "env", "reward": "env", "workers": "resources", "address": "resources"}
 
 
 def changes(sets: list[str] | None, **options: Any) -> dict[str, Any]:
@@ -48,8 +48,7 @@ def changes(sets: list[str] | None, **options: Any) -> dict[str, Any]:
 def watching() -> Iterator[RunListener]:
     """A progress bar, or a line for each tenth where there is no terminal."""
     terminal = console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    progress = Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal)
+    progress = progress_bar(terminal)
     bar = progress.add_task("Playing", total=None)
 
     class Bar(RunListener):

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.progress import MofNCompleteColumn, Progress
 
 from web2code_gym.cli import runs
-from web2code_gym.cli.output import console
+from web2code_gym.cli.output import console, progress_bar
 from web2code_gym.cli.viewports import Viewports, parsed_viewports
 
 if TYPE_CHECKING:
@@ -95,8 +94,7 @@ def _watched(jobs: "list[Job]", given: "Given", out: Path | None, workers: int) 
     from web2code_gym.tools.scoring.running import score_jobs
 
     terminal = console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as progress:
+    with progress_bar(terminal) as progress:
         bar = progress.add_task("Scoring", total=len(jobs))
 
         def report(job: "Job", result: "Result") -> None:

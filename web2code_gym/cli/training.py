@@ -34,7 +34,7 @@ def train(
 
 
 def tasks(
-    env_id: Annotated[str, typer.Argument(help="Such as MTWeb2Code-micro-v0.")],
+    env_id: runs.EnvId,
     out: Annotated[Path, typer.Option(help="The parquet file to write.", dir_okay=False)],
     tasks: Annotated[Path | None, typer.Option(help="A task set. Default: generated tasks.")] = None,
     reward: Annotated[
@@ -63,10 +63,7 @@ def tasks(
         raise ConfigError(
             f"--set takes env.KEY, prompt.KEY and seed here, not {min(unknown)!r}. Try env.{min(unknown)}."
         )
-    rows, terminal = (
-        task_rows(env_id.removeprefix("web2code_gym:"), count=count, first_turns=first_turns, **given),
-        console(stderr=True),
-    )
+    rows, terminal = task_rows(env_id, count=count, first_turns=first_turns, **given), console(stderr=True)
     shown = track(rows, "Writing", count, console=terminal, transient=True, disable=not terminal.is_terminal)
     written = write_parquet(shown, out.expanduser())
     short = ", which are all that there are" if count and written < count else ""
@@ -74,7 +71,7 @@ def tasks(
 
 
 def openenv(
-    env_id: Annotated[str, typer.Argument(help="Such as MTWeb2Code-micro-v0.")],
+    env_id: runs.EnvId,
     host: Annotated[str, typer.Option(help="Whoever can reach it can play.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     sessions: Annotated[int, typer.Option(min=1, help="At once, each with a browser.")] = 8,
@@ -84,4 +81,4 @@ def openenv(
     require("openenv", "openenv")
     from web2code_gym.adapters.openenv import serve
 
-    serve(env_id.removeprefix("web2code_gym:"), runs.changes(sets), sessions, host, port)
+    serve(env_id, runs.changes(sets), sessions, host, port)
