@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -62,11 +63,13 @@ def fix() -> None:
     if sys.platform == "linux" and (programs := _missing_programs()):
         _run(_apt_install(programs))
     if not store.intact():
-        _install_libraries()
+        _attempt("Downloading the libraries that pages load from CDNs.", install)
     if not _check_node().ok:
-        _install_build_tools()
+        _attempt("Installing the tools that build projects.", _install_build_tools)
     if _node() and not contents.installed():
-        _install_packages()
+        _attempt(
+            "Storing the npm and pip packages that sites install. This takes minutes.", _install_packages
+        )
     if os.environ.get(SETTING) or _check_chromium().ok:
         return
     for commands in (_apt_install([_CHROMIUM_PACKAGE]), [download_command()], [_libraries_command()]):
@@ -133,13 +136,9 @@ def _node() -> Path | None:
 
 
 def _install_build_tools() -> None:
-    print("Installing the tools that build projects.", file=sys.stderr, flush=True)
-    try:
-        if not _node():
-            runtime.install_node()
-        packages.installed(packages.own_files())
-    except LibraryError as error:
-        print(error, file=sys.stderr)
+    if not _node():
+        runtime.install_node()
+    packages.installed(packages.own_files())
 
 
 def _missing_programs() -> list[str]:
@@ -166,16 +165,8 @@ def _check_packages() -> Check:
 
 
 def _install_packages() -> None:
-    print(
-        "Storing the npm and pip packages that sites install. This takes minutes.",
-        file=sys.stderr,
-        flush=True,
-    )
-    try:
-        for note in install_packages():
-            print(note, file=sys.stderr)
-    except (LibraryError, ConfigError) as error:
-        print(error, file=sys.stderr)
+    for note in install_packages():
+        print(note, file=sys.stderr)
 
 
 def _check_ocr() -> Check:
@@ -185,11 +176,11 @@ def _check_ocr() -> Check:
     return Check("OCR", False, detail, "pip install 'web2code-gym[ocr]'", needed=False)
 
 
-def _install_libraries() -> None:
-    print("Downloading the libraries that pages load from CDNs.", file=sys.stderr, flush=True)
+def _attempt(announcement: str, installer: Callable[[], object]) -> None:
+    print(announcement, file=sys.stderr, flush=True)
     try:
-        install()
-    except LibraryError as error:
+        installer()
+    except (LibraryError, ConfigError) as error:
         print(error, file=sys.stderr)
 
 

@@ -71,10 +71,9 @@ class PageBuilder:
         return found
 
     def rate(self, page: Page, views: list[StoredView]) -> list[str]:
-        files, curation = page.workspace, self._plan.curation
-        if views and views[0].screenshot:
-            return curation.rate_picture(Snapshot(decode_png(files[views[0].screenshot]), []), files.viewport)
-        return curation.rate(files, self._browser)
+        files, shot = page.workspace, views[0].screenshot if views else None
+        snapshot = Snapshot(decode_png(files[shot]), []) if shot else self._browser.render_cached(files)
+        return self._plan.curation.rate(snapshot, files.viewport)
 
     def draw(self, page: Page) -> list[Trajectory]:
         plan, drawn = self._plan, dict[Trajectory, None]()

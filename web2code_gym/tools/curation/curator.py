@@ -26,11 +26,8 @@ class Curation:
         check_styled(workspace, snapshot, browser)
         return minhash(snapshot, workspace.viewport)
 
-    def rate(self, workspace: Workspace, browser: Browser) -> list[str]:
+    def rate(self, snapshot: Snapshot, viewport: Viewport) -> list[str]:
         """The model's score as a note."""
-        return self.rate_picture(browser.render_cached(workspace), workspace.viewport) if self.judge else []
-
-    def rate_picture(self, snapshot: Snapshot, viewport: Viewport) -> list[str]:
         if self.judge is None:
             return []
         quality = round(rate_quality(snapshot, viewport, self.judge), 2)

@@ -3,7 +3,6 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,10 +34,8 @@ def pair(
         raise ConfigError(f"There is no folder of predictions {predictions}.")
     if not references.is_dir() and not predictions.is_dir():
         name = references.parent.name if references.stem.lower() == "index" else references.stem
-        return Pairing(
-            [job_of(name or "index", [references], [predictions], viewports)],
-            _swap_notes(references, predictions),
-        )
+        job = _job(name or "index", [references], predictions, viewports)
+        return Pairing([job], _swap_notes(references, predictions))
     written = _by_name(_found(predictions, PAGE_SUFFIXES, references), predictions)
     if not written and predictions.is_dir() and files_in(predictions, screenshots.SUFFIXES):
         raise ConfigError(
@@ -65,17 +62,15 @@ def pair(
     if references.is_dir() and (spare := [written[key].name for key in written if key not in wanted]):
         notes.append(f"No reference has the name of these predictions: {_listed(spare)}.")
     jobs = [
-        job_of(each.name, each.files, [written[key].files[0] if key in written else None], viewports)
+        _job(each.name, each.files, written[key].files[0] if key in written else None, viewports)
         for key, each in sorted(wanted.items())
     ]
     return Pairing(jobs, notes)
 
 
-def job_of(
-    name: str, reference: list[Path], predictions: Iterable[Path | None], viewports: tuple[Viewport, ...]
-) -> Job:
+def _job(name: str, reference: list[Path], prediction: Path | None, viewports: tuple[Viewport, ...]) -> Job:
     """Paths are made absolute, since a worker has a working directory of its own."""
-    written = tuple(Prediction(name, Document(each.absolute()) if each else None) for each in predictions)
+    written = (Prediction(name, Document(prediction.absolute()) if prediction else None),)
     if screenshots.is_screenshot(reference[0]):
         return Job(name, tuple(each.absolute() for each in reference), written, viewports)
     return Job(name, Document(reference[0].absolute()), written, viewports)
@@ -179,6 +174,5 @@ def _key(name: str) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (
-        len(names) > _MOST_NAMED
-    )
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from datetime import UTC, datetime
-from importlib.metadata import version
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -65,12 +63,9 @@ def score_jobs(
                 report(job, result)
 
         async def run() -> None:
-            machine, now = await pool.machine(), datetime.now(UTC).isoformat(timespec="seconds")
-            made_with = {"package": version("web2code-gym"), **machine._asdict()}
+            machine = await pool.machine()
             if log:
-                log.append(
-                    Start(time=now, revision=PageCore.revision(PageConfig()), config=config, **made_with)
-                )
+                log.append(Start.now(config, PageCore.revision(PageConfig()), *machine))
             await asyncio.gather(*(take_jobs() for _ in calls))
 
         asyncio.run(run())

@@ -4,9 +4,7 @@ import asyncio
 import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AsyncExitStack, ExitStack, closing
-from datetime import UTC, datetime
 from functools import partial
-from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 
@@ -103,9 +101,7 @@ async def _play(
     pool = Pool(workers)
     async with AsyncExitStack() as stack:
         machine, *_ = await asyncio.gather(pool.machine(), *(engine("generate", []) for engine in engines))
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        made_with = {"package": version("web2code-gym"), **machine._asdict()}
-        log.append(Start(time=now, revision=revision, config=config.stored(), **made_with))
+        log.append(Start.now(config.stored(), revision, *machine))
         await Driver(config, policy or _policy(config, engines, stack), pool, log, notify).play(groups)
 
 

@@ -1,15 +1,10 @@
 """The lines of a run log."""
 
+from datetime import UTC, datetime
+from importlib.metadata import version
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    Field,
-    StringConstraints,
-    TypeAdapter,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, TypeAdapter, model_validator
 
 from web2code_gym.envs.metrics import Number, Shape
 from web2code_gym.models.replies import Finish, ToolCall
@@ -53,6 +48,13 @@ class Start(BaseModel):
     revision: int = 1
     """Of the scores and rewards of the episodes that follow. A stored line may lack it."""
     config: Config
+
+    @classmethod
+    def now(cls, config: Config, revision: int, chromium: str, fonts: str) -> Self:
+        time, package = datetime.now(UTC).isoformat(timespec="seconds"), version("web2code-gym")
+        return cls(
+            time=time, package=package, chromium=chromium, fonts=fonts, revision=revision, config=config
+        )
 
 
 class StoredMessage(BaseModel):
