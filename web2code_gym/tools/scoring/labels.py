@@ -1,6 +1,5 @@
 """A table of choices between two predictions -> the pages to score, and the votes on each pair."""
 
-import csv
 import io
 import json
 import os
@@ -18,7 +17,7 @@ from web2code_gym.errors import ConfigError
 from web2code_gym.extras import require
 from web2code_gym.limits import MAX_LABELS_BYTES
 from web2code_gym.pages.importing.screenshots import is_screenshot
-from web2code_gym.tools.report.tables import find_header
+from web2code_gym.tools.report.tables import csv_rows, table_text
 from web2code_gym.tools.scoring.worker import Document, Job, Prediction
 from web2code_gym.validation import validated
 from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport
@@ -156,13 +155,14 @@ def _rows(file: Path) -> Iterator[tuple[str, Row]]:
         raise ConfigError(f"{file} has more than {MAX_LABELS_BYTES:,} bytes, the limit for labels.")
     if file.suffix.lower() == ".parquet":
         return _parquet_rows(file)
-    try:
-        text = file.read_bytes().decode("utf-8-sig")
-    except UnicodeError:
-        raise ConfigError(f"{file} is not text in UTF-8. Save it as 'CSV UTF-8'.") from None
+    text = table_text(file)
     if re.match(r"\s*\[\s*\{", text):
         return _array_rows(file, text)
-    return _json_rows(file, text) if text.lstrip().startswith("{") else _csv_rows(file, text)
+    return (
+        _json_rows(file, text)
+        if text.lstrip().startswith("{")
+        else csv_rows(file, text, _is_layout, _LAYOUTS)
+    )
 
 
 def _parquet_rows(file: Path) -> Iterator[tuple[str, Row]]:
@@ -202,25 +202,6 @@ def _array_rows(file: Path, text: str) -> Iterator[tuple[str, Row]]:
     for number, row in enumerate(rows, 1):
         _check_columns(f"{file}, row {number}", list(row))
         yield f"row {number}", row
-
-
-def _csv_rows(file: Path, text: str) -> Iterator[tuple[str, Row]]:
-    # A cell may hold a whole page.
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = io.StringIO(text, newline="")
-    if not (header := find_header(lines, _is_layout)):
-        raise ConfigError(f"{file}, line 1: {_LAYOUTS}")
-    above, delimiter, names = header
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in rows:
-            if any(cell.strip() for cell in row[len(names) :]):
-                raise csv.Error("it has more cells than there are columns.")
-            if any(cell.strip() for cell in row):
-                cells = dict.fromkeys(names, "") | dict(zip(names, row, strict=False))
-                yield f"line {above + rows.line_num}", cells
-    except csv.Error as error:
-        raise ConfigError(f"{file}, line {above + rows.line_num}: {error}") from None
 
 
 def _is_layout(names: list[str]) -> bool:
