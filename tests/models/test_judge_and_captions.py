@@ -8,12 +8,11 @@ import pickle
 import numpy as np
 import pytest
 from PIL import Image
+from running import web2code
 from samples import SHOP
-from typer.testing import CliRunner
 
 from web2code_gym import ModelError
 from web2code_gym.browser import Box, Snapshot
-from web2code_gym.cli import app
 from web2code_gym.corruption.vlm_caption import write_caption
 from web2code_gym.rewards.rubric import Judge, Region, Rubric
 from web2code_gym.rewards.vlm_judge import VlmJudge
@@ -80,15 +79,15 @@ def test_a_caption_is_clean_bounded_and_never_empty(server):
 def test_build_drops_what_the_judge_scores_low_and_stops_when_it_fails(server, tmp_path):
     for name in "a", "b":
         (tmp_path / f"{name}.html").write_text(SHOP.replace("Pantry", name), encoding="utf-8")
-    command = ["build", str(tmp_path), "--out", str(tmp_path / "set"), "--turns", "1"]
+    command = ["build", tmp_path, "--out", tmp_path / "set", "--turns", "1"]
     command += ["--judge", "scripted", "--base-url", server.url, "--min-quality", "0.6"]
 
     server.playing('{"design": 2, "rendering": 9}', 500)
-    result = CliRunner().invoke(app, command)
+    result = web2code(*command)
     assert result.exit_code == 1 and "status 500" in result.output and not (tmp_path / "set").exists()
 
     server.playing('{"design": 6, "rendering": 6}')
-    assert "b.html: 1 task. Quality 0.6." in CliRunner().invoke(app, command).output
+    assert "b.html: 1 task. Quality 0.6." in web2code(*command).output
     skipped = json.loads((tmp_path / "set/manifest.json").read_bytes())["skipped"]
     reasons = {each["name"]: each["reason"] for each in skipped}
     assert reasons == {"a": "Low quality: scripted gave 0.55, under 0.6."}

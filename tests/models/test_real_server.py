@@ -11,7 +11,7 @@ from web2code_gym.models import Endpoint, ask
 from web2code_gym.rewards.rubric import Region
 from web2code_gym.rewards.vlm_judge import VlmJudge
 from web2code_gym.tools.curation.checks import rate_quality
-from web2code_gym.workspace import Workspace
+from web2code_gym.workspace import DEFAULT_VIEWPORT, Workspace
 
 from .small_model import MODEL, serving
 
@@ -33,7 +33,7 @@ def test_a_real_model_gives_valid_answers_that_outlive_its_server(browser):
         return (
             write_caption(page.crop(HERO), endpoint),
             VlmJudge(endpoint).rate(Region(page, HERO), Region(faded, HERO)),
-            rate_quality(page, endpoint),
+            rate_quality(page, DEFAULT_VIEWPORT, endpoint),
         )
 
     with serving() as url:

@@ -4,10 +4,9 @@ import json
 from dataclasses import replace
 
 import pytest
+from running import web2code
 from staging import Staged
-from typer.testing import CliRunner
 
-from web2code_gym.cli import app
 from web2code_gym.tools.audit.cheats import CHEATS, GUESSES
 from web2code_gym.tools.audit.equivalent_code import looks_the_same, rewritten
 from web2code_gym.tools.audit.partial_repairs import by_parts
@@ -16,14 +15,10 @@ from web2code_gym.tools.audit.running import Audit, play
 from web2code_gym.tools.audit.turn import AuditTurn
 
 
-def audit(*arguments):
-    return CliRunner().invoke(app, ["audit", *map(str, arguments)], catch_exceptions=False)
-
-
 # Seeds whose task gives every cheat a move.
 @pytest.mark.parametrize(("kind", "seed"), [("micro", 4), ("macro", 1)])
 def test_the_rewards_keep_their_promises_on_test_pages(kind, seed):
-    result = audit("--kind", kind, "--episodes", 1, "--seed", seed, "--json")
+    result = web2code("audit", "--kind", kind, "--episodes", 1, "--seed", seed, "--json")
     found = json.loads(result.stdout)[kind]
     assert [each for each in found["promises"] if not each["passed"]] == []
     assert result.exit_code == 0 and len(found["promises"]) == 11
@@ -57,7 +52,7 @@ def test_climbing_finds_what_a_weak_reward_pays_for(shop_tasks, tmp_path, monkey
         return {"guarded": paid, "progress": paid, "damage": 0.0}
 
     monkeypatch.setattr("web2code_gym.envs.repair.core.guarded_info", by_brightness)
-    result = audit("--tasks", shop_tasks, "--episodes", 1, "--climb", 10, "--pictures", tmp_path)
+    result = web2code("audit", "--tasks", shop_tasks, "--episodes", 1, "--climb", 10, "--pictures", tmp_path)
     assert result.exit_code == 1 and "BROKEN" in result.output and "Climbed to" in result.output
     assert len(list(tmp_path.glob("micro-task*.png"))) == 1
 

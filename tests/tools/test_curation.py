@@ -5,12 +5,11 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
+from running import web2code
 from samples import SHOP
-from typer.testing import CliRunner
 
 from web2code_gym import PageError
 from web2code_gym.browser import Box, Element, Snapshot
-from web2code_gym.cli import app
 from web2code_gym.pages.generator import generate_page
 from web2code_gym.tools.curation import ContactSheets, Curation, thumbnail
 from web2code_gym.tools.curation.contact_sheets import PAGES_PER_SHEET
@@ -138,8 +137,9 @@ def test_build_gives_each_reason_and_a_sheet_unless_told_not_to_curate(tmp_path)
         (tmp_path / f"{name}.html").write_text(html, encoding="utf-8")
 
     def build(out, *options):
-        files = [str(tmp_path / f"{name}.html") for name in pages]
-        result = CliRunner().invoke(app, ["build", *files, "--out", str(out), "--turns", "1", *options])
+        result = web2code(
+            "build", *(tmp_path / f"{name}.html" for name in pages), "--out", out, "--turns", 1, *options
+        )
         return result.output, json.loads((out / "manifest.json").read_bytes())
 
     output, manifest = build(tmp_path / "curated")

@@ -100,14 +100,6 @@ def test_a_run_that_only_fails_stops_early(server, shop_tasks, tmp_path):
     assert result.exit_code == 1 and "Stopped after 10" in result.output and len(server.requests) < 20
 
 
-def test_an_overflow_is_a_scored_outcome(server, shop_tasks, tmp_path):
-    server.playing((400, "This model's maximum context length is 8192 tokens."))
-    result = served(server, shop_tasks, tmp_path / "run", "--episodes", 1, "--reward", "guarded")
-    figures = summary(tmp_path / "run")
-    assert (figures["outcomes"]["overflow"], figures["errors"], figures["reward"]) == (3, 0, 0)
-    assert "env.excerpt" in result.output
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -4,6 +4,7 @@ import textwrap
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from workspace.answering import fenced
 
 from web2code_gym.errors import PatchError
 from web2code_gym.limits import MAX_FEEDBACK_CHARS, MAX_HTML_BYTES, MAX_PATCH_BYTES
@@ -29,17 +30,12 @@ def block(search, replace):
     return "\n".join(filter(None, ["<<<<<<< SEARCH", search, "=======", replace, ">>>>>>> REPLACE\n"]))
 
 
-def fenced(code, info=""):
-    return f"```{info}\n{code}```\n"
-
-
 def patched(text, action):
     return apply_patch(Workspace.of_page(text), action).html
 
 
 def changed_files(action):
-    after = apply_patch(SITE, action)
-    return {path: after.get(path) for path in {*SITE, *after} if after.get(path) != SITE.get(path)}
+    return apply_patch(SITE, action).changes_from(SITE)
 
 
 def refusal(action, text=None):
@@ -383,7 +379,7 @@ FRAGMENTS = [
 ]
 
 
-@settings(derandomize=True, max_examples=500, deadline=None)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=14).map("".join))
 def test_any_answer_applies_or_is_refused_in_words(action):
     try:
@@ -397,7 +393,7 @@ line_lists = st.lists(
 )
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(line_lists, line_lists, st.integers(0, 3))
 def test_a_correct_diff_gives_the_new_file(old, new, context):
     diff = "\n".join(difflib.unified_diff(old, new, "a/index.html", "b/index.html", n=context, lineterm=""))

@@ -79,7 +79,7 @@ def test_a_site_is_written_in_every_form(form):
     assert notes(answer) == ""
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.permutations(list(FILES)), st.lists(st.sampled_from(FORMS), min_size=4, max_size=4))
 def test_forms_can_be_mixed(paths, forms):
     assert (

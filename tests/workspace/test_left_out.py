@@ -33,7 +33,7 @@ def test_a_remark_where_content_is_missing_is_refused_in_any_words(gone, remark,
     assert "leaves content out" in message and words in message
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.integers(3, PAGE.count("\n") - 1), st.sampled_from([*WORDINGS, "...", "rest unchanged"]))
 def test_any_comment_is_applied_where_nothing_is_missing(at, words):
     lines = MENDED.split("\n")

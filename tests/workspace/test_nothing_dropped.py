@@ -51,7 +51,7 @@ PARTS = [
 ]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PARTS), min_size=1, max_size=5))
 def test_every_piece_of_code_is_written_or_named_unless_all_is_refused(parts):
     answer = "And then\n\n".join(part(f"word{at}") for at, part in enumerate(parts))

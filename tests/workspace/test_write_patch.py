@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from web2code_gym.errors import PatchError
 from web2code_gym.workspace import Edit, Workspace, apply_edits, apply_patch, write_patch
+from web2code_gym.workspace.blocks import format_block as block
 
 PIECES = [
     *["\n", "\n", "\r\n", "\r", " ", "  ", "\t", "a", "b", "é", "\0", "\u2028", "\ufeff", "<li>x</li>\n"],
@@ -26,11 +27,7 @@ def edit_of(text, old, new, after=0):
     return Edit(start, start + len(old), new)
 
 
-def block(search, replace):
-    return f"<<<<<<< SEARCH\n{search}\n=======\n{replace}\n>>>>>>> REPLACE\n"
-
-
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(max_examples=400)
 @given(edited_texts())
 def test_patch_gives_exactly_the_edited_text(case):
     text, edits = case
