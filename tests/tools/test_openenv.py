@@ -127,6 +127,13 @@ def test_a_site_is_built_through_it():
     assert result.done and result.reward == result.metadata["vs"] >= 0.98
 
 
+def test_a_count_in_an_observation_is_a_number():
+    from web2code_gym.adapters.openenv import _type_of
+    from web2code_gym.envs.debug.observation import observation_space
+
+    assert [_type_of(observation_space()[name]) for name in ("step", "patched")] == [int, int]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

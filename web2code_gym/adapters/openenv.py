@@ -121,6 +121,8 @@ def _refusing_web_pages(app: ASGIApp) -> ASGIApp:
 def _type_of(space: gymnasium.Space[Any]) -> Any:
     if isinstance(space, UnicodeText):
         return str
+    if isinstance(space, gymnasium.spaces.Discrete):
+        return int
     if isinstance(space, gymnasium.spaces.Sequence):
         return list[_Png]
     return list[int] if len(space.shape or ()) == 1 else _Png
