@@ -7,11 +7,14 @@ import pytest
 from running import MICRO, config, results, summary, web2code
 from scripted import choice
 
+from web2code_gym.envs.debug.commands import read_action
 from web2code_gym.envs.repair.reporting import RepairMetrics
 from web2code_gym.envs.sites.reporting import SiteMetrics
-from web2code_gym.tools.report.causes import Cause, warnings_for
+from web2code_gym.errors import PatchError
+from web2code_gym.tools.report.causes import Cause, cause_of, warnings_for
 from web2code_gym.training.rollouts.runner import roll_out
 from web2code_gym.training.runs.log import Run
+from web2code_gym.training.runs.records import Step
 
 PATCH = "<<<<<<< SEARCH\n</body>\n=======\n<p>New</p></body>\n>>>>>>> REPLACE\n"
 CALL = {"function": {"name": "edit", "arguments": "{}"}}
@@ -100,6 +103,13 @@ def test_a_site_takes_no_command_from_a_draft(play, tmp_path):
     result = play(*script, env_id="Vision2Web-L1-v0", more=("--set", "env.steps=3"))
     assert [step["info"]["applied"] for step in steps(tmp_path / "run")] == [False] * 3
     assert "Of these, 2 held no patch" in result.stderr
+
+
+def test_prose_in_debugging_is_no_patch_and_not_a_bad_one():
+    with pytest.raises(PatchError) as refusal:
+        read_action("It looks fine.", {})
+    said = {"answer": "It looks fine.", "feedback": str(refusal.value), "finish": "stop"}
+    assert cause_of(Step.model_construct(**said)) == Cause.NO_PATCH
 
 
 def test_half_is_not_most_but_overflow_is_always_named():

@@ -5,8 +5,8 @@ from enum import Enum
 
 from web2code_gym.training.runs.records import Step
 
-# How the feedback of the repair and the site environments begins when an answer holds nothing to apply.
-_NOTHING_TO_APPLY = "No patch found", "The answer holds no file"
+# How the feedback of our environments begins when an answer holds nothing to apply.
+_NOTHING_TO_APPLY = "No patch found", "The answer holds no "
 
 
 class Cause(Enum):
