@@ -42,4 +42,4 @@ class SandboxError(Web2CodeError):
 
 
 class LibraryError(Web2CodeError):
-    """The offline copies of CDN libraries are missing, or can't be fetched. Never turned into a score."""
+    """CDN libraries, Node or packages are missing, or can't be installed. Never turned into a score."""

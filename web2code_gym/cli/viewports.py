@@ -1,4 +1,4 @@
-"""The option `--viewport`, for every command that has it."""
+"""The option `--viewport` of `build` and `score`."""
 
 from typing import Annotated
 

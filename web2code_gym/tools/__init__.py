@@ -1,1 +1,1 @@
-"""Checks and reports around the environments."""
+"""What the commands do: building task sets, evaluating, training, scoring and reporting."""

@@ -22,7 +22,7 @@ class Plan:
     seed: int = 0
     curation: Curation = field(default_factory=Curation)
     viewports: tuple[Viewport, ...] = ()
-    """None shows a page in the default window, and leaves a screenshot's to be told from its size."""
+    """If empty, a page is shown in the default window, and a screenshot's is told from its size."""
     whole_pages: bool = False
     """A task is to write a page for all the viewports at once. `recipe` and `per_page` are then unused."""
 

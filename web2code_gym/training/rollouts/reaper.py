@@ -18,7 +18,7 @@ for descriptor in sys.argv[1:]:
 
 
 def descendants(process: int) -> set[int]:
-    """None on a system without /proc."""
+    """Empty on a system without /proc."""
     found: set[int] = set()
     with suppress(OSError):
         for listing in Path(f"/proc/{process}/task").glob("*/children"):
