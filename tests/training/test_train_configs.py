@@ -137,7 +137,7 @@ def test_a_run_goes_on_with_the_defaults_that_it_began_with(tmp_path, trained, e
 @pytest.mark.parametrize(
     ("env_id", "name", "file", "old", "new"),
     [
-        (MICRO, "micro", "manifest.json", '"seed":', '"seed":7,"was":'),
+        (MICRO, "micro", "manifest.json", '"seed": 0', '"seed": 7'),
         ("Vision2Web-L2-v0", "tea", "prompt.txt", "a", "b"),
     ],
 )
