@@ -6,15 +6,28 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import PlainSerializer
+from pydantic import PlainSerializer, PlainValidator
 
 from web2code_gym.browser import Pixels
 from web2code_gym.errors import ConfigError
-from web2code_gym.plugins import Plugin
+from web2code_gym.plugins import Plugin, load_function
 from web2code_gym.workspace import Workspace
 
 RewardFunction = Plugin[Callable[..., Any]]
 stored_reward = PlainSerializer(lambda reward: reward.stored() if isinstance(reward, Plugin) else reward)
+
+
+def named_or_custom(*names: str) -> PlainValidator:
+    """Checks a config's `reward`."""
+
+    def checked(value: Any) -> Any:
+        if value in names:
+            return value
+        if callable(value) or (isinstance(value, str) and ":" in value):
+            return load_function(value)
+        raise ValueError(f"it must be {', '.join(map(repr, names))}, a function or 'module:function'.")
+
+    return PlainValidator(checked)
 
 
 class PageView:

@@ -1,27 +1,18 @@
 """The arguments of `gym.make` for Web2Code-debug-v0."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, PlainValidator
+from pydantic import AfterValidator, Field
 
 from web2code_gym.corruption.bugs.slip import FAMILY_OF, OPERATORS
 from web2code_gym.envs.core import EnvConfig, TasksFolder
-from web2code_gym.envs.custom_reward import RewardFunction, stored_reward
+from web2code_gym.envs.custom_reward import RewardFunction, named_or_custom, stored_reward
 from web2code_gym.envs.debug.task import Level
 from web2code_gym.envs.debug.task_set import read_project_tasks
 from web2code_gym.limits import MAX_STEPS
 from web2code_gym.pages.page import Split
-from web2code_gym.plugins import load_function
 
 _BUDGET, _HARD_BUDGET = (12, 24), (4, 12)
-
-
-def _reward(value: Any) -> Any:
-    if value in ("strict", "guarded"):
-        return value
-    if callable(value) or (isinstance(value, str) and ":" in value):
-        return load_function(value)
-    raise ValueError("it must be 'strict', 'guarded', a function or 'module:function'.")
 
 
 def _operators(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -34,7 +25,7 @@ def _operators(names: tuple[str, ...]) -> tuple[str, ...]:
 class DebugConfig(EnvConfig):
     tasks: TasksFolder = None
     reward: Annotated[
-        Literal["strict", "guarded"] | RewardFunction, PlainValidator(_reward), stored_reward
+        Literal["strict", "guarded"] | RewardFunction, named_or_custom("strict", "guarded"), stored_reward
     ] = "strict"
     difficulty: Level | None = None
     """None is medium for generated projects, and every task of a task set."""

@@ -6,19 +6,10 @@ from pydantic import Field, PlainSerializer, PlainValidator
 
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.core import EnvConfig, TasksFolder
-from web2code_gym.envs.custom_reward import RewardFunction, stored_reward
+from web2code_gym.envs.custom_reward import RewardFunction, named_or_custom, stored_reward
 from web2code_gym.limits import MAX_STEPS
 from web2code_gym.pages.page import Split
-from web2code_gym.plugins import load_function
 from web2code_gym.workspace import Viewport
-
-
-def _reward(value: Any) -> Any:
-    if value in ("visual", "strict"):
-        return value
-    if callable(value) or (isinstance(value, str) and ":" in value):
-        return load_function(value)
-    raise ValueError("it must be 'visual', 'strict', a function or 'module:function'.")
 
 
 def _viewports(value: Any) -> tuple[Viewport, ...] | None:
@@ -34,7 +25,7 @@ def _viewports(value: Any) -> tuple[Viewport, ...] | None:
 class PageConfig(EnvConfig):
     tasks: TasksFolder = None
     reward: Annotated[
-        Literal["visual", "strict"] | RewardFunction, PlainValidator(_reward), stored_reward
+        Literal["visual", "strict"] | RewardFunction, named_or_custom("visual", "strict"), stored_reward
     ] = "visual"
     attempts: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 1
     viewports: Annotated[

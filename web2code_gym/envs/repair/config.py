@@ -10,11 +10,10 @@ from web2code_gym.corruption.operators import Operator, find_operators
 from web2code_gym.corruption.task import Kind
 from web2code_gym.corruption.task_set import TaskSet
 from web2code_gym.envs.core import EnvConfig, TasksFolder
-from web2code_gym.envs.custom_reward import RewardFunction, stored_reward
+from web2code_gym.envs.custom_reward import RewardFunction, named_or_custom, stored_reward
 from web2code_gym.limits import MAX_TURNS
 from web2code_gym.models import Endpoint
 from web2code_gym.pages.page import Split
-from web2code_gym.plugins import load_function
 from web2code_gym.rewards.rubric import Judge
 
 _SHORTEST_EXCERPT = 200
@@ -33,20 +32,14 @@ def _judge(value: Any) -> Judge | Endpoint | None:
     raise ValueError('it must be "deterministic", {"model": ..., "base_url": ...} or an object with rate().')
 
 
-def _reward(value: Any) -> Any:
-    if value in ("paper", "guarded", "strict"):
-        return value
-    if callable(value) or (isinstance(value, str) and ":" in value):
-        return load_function(value)
-    raise ValueError("it must be 'paper', 'guarded', 'strict', a function or 'module:function'.")
-
-
 class RepairConfig(EnvConfig):
     kind: ClassVar[Kind]
 
     tasks: TasksFolder = None
     reward: Annotated[
-        Literal["paper", "guarded", "strict"] | RewardFunction, PlainValidator(_reward), stored_reward
+        Literal["paper", "guarded", "strict"] | RewardFunction,
+        named_or_custom("paper", "guarded", "strict"),
+        stored_reward,
     ] = "paper"
     history: Literal["chained", "golden"] = "chained"
     turns: Annotated[int, Field(ge=1, le=MAX_TURNS)] | None = None
