@@ -11,6 +11,7 @@ from web2code_gym.browser import Browser, Snapshot, cache, pixel_budget
 from web2code_gym.browser.behaviour import Behaviour
 from web2code_gym.corruption.fingerprints import fingerprints_of
 from web2code_gym.errors import PageError
+from web2code_gym.rewards.strict.comparison import TriedPage
 from web2code_gym.workspace import Workspace
 
 T = TypeVar("T")
@@ -85,6 +86,11 @@ class RenderCache:
                 entry.behaviour = self._browser.behaviour(page)
             entry.tried = True
         return entry.behaviour
+
+    def tried(self, page: Workspace) -> TriedPage | None:
+        """For the strict reward. None as for `behaviour`."""
+        behaviour = self.behaviour(page)
+        return TriedPage(behaviour, lambda: self.own(page)) if behaviour else None
 
     def derived(self, true_page: Workspace, key: Hashable, compute: Callable[[], T]) -> T:
         """The result of `compute`, which is kept for as long as the page is."""

@@ -151,7 +151,7 @@ class Scorer:
                 else find_faults(answer, sound, _tried(self._render(self._start, view)), (), earned)
             )
         for each in faults:
-            yield each._asdict() | {"box": list(each.box), "view": str(view)}
+            yield each.as_json() | {"view": str(view)}
 
 
 def _tried(render: Render) -> TriedPage:

@@ -29,7 +29,6 @@ from web2code_gym.envs.spaces import Observation
 from web2code_gym.envs.timing import Stopwatch
 from web2code_gym.errors import PageError, PatchError, TaskSetError
 from web2code_gym.limits import MAX_PATCH_BYTES
-from web2code_gym.rewards.strict.comparison import TriedPage
 from web2code_gym.rewards.strict.faults import Fault, untried
 from web2code_gym.rewards.visual.judge import Reference
 from web2code_gym.workspace import ENTRY, Viewport, Workspace, apply_answer, content_hash
@@ -103,12 +102,8 @@ class PageCore(EnvCore[PageState]):
         except PatchError as error:
             applied, feedback = False, as_feedback(str(error))
         except PageError as error:
-            applied, page, submitted, feedback = (
-                False,
-                before,
-                False,
-                as_feedback(f"{error} The answer was undone."),
-            )
+            applied, page, submitted = False, before, False
+            feedback = as_feedback(f"{error} The answer was undone.")
         with watch.phase("score"):
             shown = self._snapshots(task, page)
             scores = {
@@ -241,18 +236,12 @@ class PageCore(EnvCore[PageState]):
         return {}
 
     def _faults(self, task: PageTask, page: Workspace, score: float) -> list[Fault]:
-        def tried(each: Workspace) -> TriedPage | None:
-            behaviour = self.renders.behaviour(each)
-            return TriedPage(behaviour, lambda: self.renders.own(each)) if behaviour else None
-
+        tried = self.renders.tried
         if not score:
             return []
         if not (answer := tried(page)):
-            return (
-                []
-                if task.target and not tried(task.target)
-                else [untried(page.viewport.width)._replace(cost=score)]
-            )
+            is_excused = task.target and not tried(task.target)
+            return [] if is_excused else [untried(page.viewport.width)._replace(cost=score)]
         goal = (task.target and tried(task.target)) or without_faults(answer, may_hide=len(task.views) > 1)
         return page_faults(answer, goal, score)
 

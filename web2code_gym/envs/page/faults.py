@@ -14,15 +14,14 @@ from numpy.typing import NDArray
 from web2code_gym.browser import Box
 from web2code_gym.browser.behaviour import BLOCKED, HIDDEN, UNTRIED, Behaviour
 from web2code_gym.rewards.strict.comparison import Comparison, Finding, TriedPage
-from web2code_gym.rewards.strict.constants import BOX_WEIGHT, WEIGHTS
-from web2code_gym.rewards.strict.faults import RULES, Fault
+from web2code_gym.rewards.strict.constants import WEIGHTS
+from web2code_gym.rewards.strict.faults import RULES, Fault, fault_of
 from web2code_gym.rewards.strict.widths import flow, usual_overhangs
 
 # Roles are counted as if the page had so many more that are right, so that a single one is not all.
 _ROLES_GRANTED = 8
 # Of what is left. However faulty, a page that looks better earns more.
 _MOST_TAKEN = 0.9
-_LONGEST_QUOTE = 40
 
 
 def page_faults(answer: TriedPage, goal: TriedPage, score: float) -> list[Fault]:
@@ -43,23 +42,13 @@ def page_faults(answer: TriedPage, goal: TriedPage, score: float) -> list[Fault]
 
 
 def _as_share(pages: Comparison, finding: Finding) -> Iterator[Fault]:
-    sizes = np.array([BOX_WEIGHT if part.kind == "box" and not part.control else 1.0 for part in pages.parts])
-    asked = sizes * finding.asked
-    if not len(wrong := np.flatnonzero(failed := asked * finding.failed)):
+    asked = pages.sizes * finding.asked
+    if not (failed := asked * finding.failed).any():
         return
     share = failed.sum() / (asked.sum() + _ROLES_GRANTED * finding.of_role)
     if share > finding.free:
-        at = finding.width
-        rects = np.where(pages.answer.shown[at, :, None], pages.answer.rects[at], pages.goal.rects[at])[wrong]
-        first = min((pages.parts[each] for each in wrong), key=lambda part: part.kind == "box")
-        item = f'text "{first.content[:_LONGEST_QUOTE]}"' if first.kind == "text" else first.kind
-        yield Fault(
-            finding.what,
-            item + f" and {len(wrong) - 1} more" * (len(wrong) > 1),
-            float(WEIGHTS[finding.what] * (share - finding.free) / (1 - finding.free)),
-            Box.between(*rects[:, :2].min(0).tolist(), *rects[:, 2:].max(0).tolist()),
-            pages.widths[at],
-        )
+        cost = float(WEIGHTS[finding.what] * (share - finding.free) / (1 - finding.free))
+        yield fault_of(pages, cost, finding, failed > 0)
 
 
 def _sideways(pages: Comparison) -> Iterator[Fault]:

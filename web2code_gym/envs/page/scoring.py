@@ -23,5 +23,5 @@ def visual_info(scores: Mapping[Viewport, VisualScore]) -> dict[str, Any]:
 def strict_info(score: float, faults: list[Fault]) -> dict[str, Any]:
     return {
         "strict": max(0.0, score - sum(each.cost for each in faults)),
-        "faults": [each._asdict() | {"box": list(each.box)} for each in faults],
+        "faults": [each.as_json() for each in faults],
     }

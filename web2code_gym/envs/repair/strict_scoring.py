@@ -27,7 +27,7 @@ def strict_info(
     faults = turn_faults(state, output, renders, guarded)
     return {
         "strict": max(-1.0, guarded - sum(each.cost for each in faults)),
-        "faults": [each._asdict() | {"box": list(each.box)} for each in faults],
+        "faults": [each.as_json() for each in faults],
     }
 
 
@@ -41,9 +41,9 @@ def turn_faults(state: RepairState, output: Workspace, renders: RenderCache, ear
             goal = mended
     if output.digest == goal.digest:
         return []
-    if answer := _tried(output, renders):
+    if answer := renders.tried(output):
         return faults_of(answer, state, goal, renders, earned)
-    return [untried(output.viewport.width)] if _tried(state.start, renders) else []
+    return [untried(output.viewport.width)] if renders.tried(state.start) else []
 
 
 def faults_of(
@@ -51,13 +51,8 @@ def faults_of(
 ) -> list[Fault]:
     """`goal` is the turn's start with the oracle's repair."""
     pages = {each.digest: each for each in (goal, state.target, state.task.stages[0])}
-    right = [found for each in pages.values() if (found := _tried(each, renders))]
+    right = [found for each in pages.values() if (found := renders.tried(each))]
     if not right:
         return []
     rebuilt = max(1, sum(not each.corrupted for each in state.step)) / len(state.step)
-    return find_faults(answer, right[0], _tried(state.start, renders), right[1:], earned, rebuilt)
-
-
-def _tried(page: Workspace, renders: RenderCache) -> TriedPage | None:
-    behaviour = renders.behaviour(page)
-    return TriedPage(behaviour, lambda: renders.own(page)) if behaviour else None
+    return find_faults(answer, right[0], renders.tried(state.start), right[1:], earned, rebuilt)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from web2code_gym.browser import Snapshot
 from web2code_gym.browser.behaviour import HIDDEN, OUT_OF_VIEW, Behaviour, Part
-from web2code_gym.rewards.strict.constants import SLACK
+from web2code_gym.rewards.strict.constants import BOX_WEIGHT, SLACK
 from web2code_gym.rewards.strict.matching import counterparts
 
 Mask = NDArray[np.bool_]
@@ -75,6 +75,10 @@ class Comparison:
     ) -> None:
         wanted = goal.behaviour
         self.widths, self.parts = wanted.widths, wanted.parts
+        self.sizes = np.array(
+            [BOX_WEIGHT if part.kind == "box" and not part.control else 1.0 for part in self.parts]
+        )
+        """What each part counts for."""
         self.answer, self.goal = Aligned(wanted, answer), Aligned(wanted, goal)
         self.start = Aligned(wanted, start or TriedPage(wanted.emptied(), goal.snapshot))
         self.others = [Aligned(wanted, each) for each in also_right if each.behaviour is not wanted]

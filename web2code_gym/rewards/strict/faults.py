@@ -1,7 +1,7 @@
 """Runs the rules on an answer, and prices what they find."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from web2code_gym.browser import Box
 from web2code_gym.browser.behaviour import Part
 from web2code_gym.rewards.strict import roles, text, widths
 from web2code_gym.rewards.strict.comparison import Comparison, Finding, Mask, TriedPage
-from web2code_gym.rewards.strict.constants import BOX_WEIGHT, HALF_HARM, MOST_LISTED, WEIGHTS
+from web2code_gym.rewards.strict.constants import HALF_HARM, MOST_LISTED, WEIGHTS
 
 RULES = (
     widths.reach,
@@ -33,6 +33,9 @@ class Fault(NamedTuple):
     """On the answer's whole page, in a window of `width`."""
     width: int
 
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"box": list(self.box)}
+
 
 class _Charge(NamedTuple):
     cost: float
@@ -55,11 +58,10 @@ def find_faults(
     `rebuilt`, the share of the work that is to bring parts back.
     """
     pages = Comparison(answer, goal, start, also_right)
-    sizes = np.array([BOX_WEIGHT if part.kind == "box" and not part.control else 1.0 for part in pages.parts])
     flaws: dict[str, _Charge] = {}
     harms: dict[str, _Charge] = {}
     for finding in (each for rule in RULES for each in rule(pages)):
-        asked = sizes * finding.asked
+        asked = pages.sizes * finding.asked
         if not (failed := asked * finding.failed).any():
             continue
         own = ~pages.start.has if finding.of_role else pages.to_mend[0]
@@ -77,7 +79,7 @@ def find_faults(
             if cost > (known.cost if known else 0):
                 charges[finding.what] = _Charge(cost, finding, (failed > 0) & among)
     priced = [*harms.values(), *(_priced([*flaws.values()], earned, rebuilt) if earned > 0 else ())]
-    faults = [*(_fault(pages, each) for each in priced), *_lost_content(pages)]
+    faults = [*(fault_of(pages, *each) for each in priced), *_lost_content(pages)]
     if "overflow" not in flaws | harms:
         faults += _sideways(pages, earned)
     return sorted(faults, key=lambda each: -each.cost)[:MOST_LISTED]
@@ -122,14 +124,14 @@ def _lost_content(pages: Comparison) -> Iterator[Fault]:
         yield Fault("lost content", item, cost, Box(0, 0, 0, 0), pages.widths[0])
 
 
-def _fault(pages: Comparison, charge: _Charge) -> Fault:
+def fault_of(pages: Comparison, cost: float, finding: Finding, parts: Mask) -> Fault:
     """Named after its first part. The box goes around all of them, or around where they should be."""
-    width, failed = charge.finding.width, np.flatnonzero(charge.parts)
+    width, failed = finding.width, np.flatnonzero(parts)
     rects = np.where(pages.answer.shown[width, :, None], pages.answer.rects[width], pages.goal.rects[width])
     box = Box.between(*rects[failed, :2].min(0).tolist(), *rects[failed, 2:].max(0).tolist())
     first = min((pages.parts[at] for at in failed), key=lambda part: part.kind == "box")
     item = _named(first) + f" and {len(failed) - 1} more" * (len(failed) > 1)
-    return Fault(charge.finding.what, item, charge.cost, box, pages.widths[width])
+    return Fault(finding.what, item, cost, box, pages.widths[width])
 
 
 def _named(part: Part) -> str:
