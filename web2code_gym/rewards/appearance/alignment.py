@@ -42,7 +42,7 @@ class Alignment:
 
 def align(target: Scene, page: Scene, holders: Indexes, doubtful: Flags) -> Alignment:
     """Each of the target's items has a holder. `doubtful` marks those that may well be missing."""
-    # Imported here so that an environment that only needs SSIM is spared SciPy's memory.
+    # Imported here so that an environment that only needs SSIM is spared the optimiser's memory.
     from scipy.optimize import linear_sum_assignment
 
     ours, theirs = target.items, page.items

@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
-from scipy.optimize import linear_sum_assignment
 
 from web2code_gym.browser.behaviour import HIDDEN, Behaviour
 from web2code_gym.rewards.strict.constants import MOST_LEFTOVERS
@@ -81,6 +80,9 @@ def _by_words(page: Behaviour, other: Behaviour, left: Indices, free: Indices, f
 
 def _by_place(page: Behaviour, other: Behaviour, left: Indices, free: Indices, found: Indices) -> None:
     """What stands in a part's place, and is less than the part's own size away from it."""
+    # Imported here so that an environment that only needs SSIM is spared the optimiser's memory.
+    from scipy.optimize import linear_sum_assignment
+
     left, free = left[page.states[0, left] != HIDDEN], free[other.states[0, free] != HIDDEN]
     ours, theirs = page.rects[0, left], other.rects[0, free]
     distance = np.abs(ours[:, None] - theirs).sum(2)
