@@ -1,3 +1,4 @@
+import copy
 import re
 import warnings
 
@@ -62,6 +63,12 @@ def test_attempts_are_paid_the_gain_and_an_exact_page_ends_the_episode(strict):
     assert 0.2 < rough[1] < 0.95 and worse[1] < 0 and rough[1] + worse[1] + exact[1] == pytest.approx(1)
     assert [each[2] for each in (garbage, rough, worse, exact)] == [False, False, False, True]
     assert "padding: 70px" in rough[0]["html"] and np.array_equal(exact[0]["screenshot"], seen["reference"])
+
+
+def test_a_copy_of_the_environment_still_runs_a_pages_scripts(make, tea_tasks):
+    with copy.deepcopy(make(PAGE, tasks=tea_tasks).unwrapped) as env:
+        env.reset()
+        assert "brew is not defined" in env.step(page("Tea<script>brew()</script>"))[0]["feedback"]
 
 
 def test_submit_hands_in_a_page_but_not_nothing(strict):

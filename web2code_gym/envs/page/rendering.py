@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
@@ -91,9 +92,12 @@ class PageBrowser(Browser):
 
     def __init__(self, episodes: int = 1, *, tried: bool = False) -> None:
         super().__init__(sites=SITES_PER_TAB * episodes)
-        self._tried = tried
+        self._episodes, self._tried = episodes, tried
         self._last: tuple[str, Behaviour | None] = "", None
         self._notes: LRUCache[str, list[str]] = LRUCache(_NOTES_IN_AN_EPISODE * episodes)
+
+    def __reduce__(self) -> Any:
+        return partial(PageBrowser, tried=self._tried), (self._episodes,)
 
     def render(
         self,
