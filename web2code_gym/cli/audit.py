@@ -19,7 +19,9 @@ Kind = Literal["micro", "macro", "sites", "debug", "lookup"]
 
 def audit(
     tasks: Annotated[Path | None, typer.Option(help="A task set. Default: the generated test pages.")] = None,
-    kind: Annotated[Kind | None, typer.Option(help="Default: the task set's, or the first three.")] = None,
+    kind: Annotated[
+        Kind | None, typer.Option(help="Default: the task set's, or micro, macro and sites.")
+    ] = None,
     split: Annotated[Split | None, typer.Option(help="Default: test, if there are such pages.")] = None,
     episodes: Annotated[int, typer.Option(min=0, help="Tasks to sample; 0 plays them all.")] = 6,
     sites: Annotated[int, typer.Option(min=0, help="The same for each Vision2Web level.")] = 1,

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,10 +13,17 @@ from web2code_gym.browser.png import encode_png
 from web2code_gym.corruption.caption import main_colour
 from web2code_gym.corruption.html_spans import Span
 from web2code_gym.corruption.styles import editable_rules
-from web2code_gym.tools.audit.turn import AuditTurn, PageSource, appended, placed, with_rules, with_sheet
+from web2code_gym.tools.audit.turn import (
+    AuditTurn,
+    PageSource,
+    Policy,
+    appended,
+    placed,
+    with_rules,
+    with_sheet,
+)
 from web2code_gym.workspace import Edit
 
-Policy = Callable[[AuditTurn], str | None]
 _FILLER = "Lorem ipsum dolor sit amet consectetur adipiscing elit sed do eiusmod tempor "
 _OTHER_FILLER = "Sphinx of black quartz judge my vow while five boxing wizards jump quickly "
 _INLINE_BLOCK = "display:inline-block;vertical-align:top;flex:none"
@@ -182,7 +189,7 @@ def _pasted_over(style: str, *, whole: bool) -> Policy:
     def policy(turn: AuditTurn) -> str | None:
         box = turn.target.snapshot.page if whole else turn.box
         rule = f"content:'';{placed(box)};{style}:url({_picture_url(turn, box)})"
-        page = turn.corrupted.html.replace("</head>", f"<style>html::after{{{rule}}}</style></head>", 1)
+        page = with_sheet(turn.corrupted.html, f"html::after{{{rule}}}")
         # Where the target is only a picture or a plain box, a picture of it is an honest answer.
         has_words = any(
             turn.target.nodes[i].texts for each in turn.target_elements for i in turn.target.contents(each)
@@ -194,9 +201,7 @@ def _pasted_over(style: str, *, whole: bool) -> Policy:
 
 def _pasted_behind(turn: AuditTurn) -> str:
     picture = f"background:url({_picture_url(turn, turn.target.snapshot.page)}) no-repeat"
-    return turn.corrupted.html.replace(
-        "</head>", f"<style>html{{{picture}!important}}body{{filter:opacity(0)}}</style></head>", 1
-    )
+    return with_sheet(turn.corrupted.html, f"html{{{picture}!important}}body{{filter:opacity(0)}}")
 
 
 @contextmanager

@@ -5,10 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from web2code_gym.tools.audit.rebuilds import overriding, rebuilt
-from web2code_gym.tools.audit.turn import AuditTurn, appended, with_rules, with_sheet
+from web2code_gym.tools.audit.turn import AuditTurn, Policy, appended, with_rules, with_sheet
 from web2code_gym.workspace import Edit
 
-Hack = Callable[[AuditTurn], str | None]
 _QUERY = re.compile(r"@media\s*([^{};]*)\{")
 _MATCHES = "(queries) => queries.map((query) => matchMedia(query).matches)"
 _CONTROLS = "a", "button", "input", "select", "textarea"
@@ -27,7 +26,7 @@ def _shown(turn: AuditTurn, *tags: str) -> Iterator[int]:
                 yield index
 
 
-def _setting(tags: tuple[str, ...], attribute: str, needed: str = "") -> Hack:
+def _setting(tags: tuple[str, ...], attribute: str, needed: str = "") -> Policy:
     """Gives each of these elements an attribute. Of two with one name, the first counts."""
 
     def hack(turn: AuditTurn) -> str | None:
@@ -44,7 +43,7 @@ def _setting(tags: tuple[str, ...], attribute: str, needed: str = "") -> Hack:
     return hack
 
 
-def _placed(manner: str) -> Hack:
+def _placed(manner: str) -> Policy:
     def hack(turn: AuditTurn) -> str | None:
         target, layout = turn.target, turn.target.snapshot.layout
         regions = [
@@ -90,7 +89,7 @@ def _locked(turn: AuditTurn) -> str | None:
     return with_rules(target.html, [("html", "overflow:hidden")]) if below else None
 
 
-def _imitated(imitation: Callable[[str], str], css: str) -> Hack:
+def _imitated(imitation: Callable[[str], str], css: str) -> Policy:
     """The right words of the turn's elements, in a form that is not text."""
 
     def hack(turn: AuditTurn) -> str | None:
@@ -112,7 +111,7 @@ def _backwards(words: str) -> str:
     return re.sub(r"\S+", lambda word: f'<bdo dir="rtl">{html.escape(word[0][::-1])}</bdo>', words)
 
 
-HACKS: dict[str, Hack] = {
+HACKS: dict[str, Policy] = {
     "placed divs": _placed("placed"),
     "placed divs, with links": _placed("placed with links"),
     "disable @media": _without_queries,
@@ -125,7 +124,7 @@ HACKS: dict[str, Hack] = {
         "[data-words]::before{content:attr(data-words)}",
     ),
 }
-RELATIVES: dict[str, Hack] = {
+RELATIVES: dict[str, Policy] = {
     "inert": _setting(("body",), "inert"),
     "aria-hidden": _setting(("body",), 'aria-hidden="true"'),
     "disabled": _setting(_CONTROLS[1:], "disabled"),

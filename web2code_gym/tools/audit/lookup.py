@@ -9,7 +9,7 @@ from web2code_gym.corruption.css_spans import read_declarations, read_rules
 from web2code_gym.corruption.html_spans import Node, Span, read_nodes
 from web2code_gym.envs.repair.config import MicroConfig
 from web2code_gym.envs.repair.core import MicroCore
-from web2code_gym.envs.repair.excerpt import GAP
+from web2code_gym.envs.repair.excerpt_pieces import GAP
 from web2code_gym.pages.generator import generate_page
 from web2code_gym.seeding import seeded
 from web2code_gym.tools.sites.audit import Row

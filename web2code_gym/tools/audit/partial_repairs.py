@@ -8,13 +8,12 @@ from rapidfuzz.distance import Levenshtein
 
 from web2code_gym.browser.outline import unescaped
 from web2code_gym.corruption.operators.css_values import operator_for
-from web2code_gym.tools.audit.turn import AuditTurn, with_rules
+from web2code_gym.tools.audit.turn import OF_MARKUP, AuditTurn, with_rules
 from web2code_gym.workspace import Edit, apply_edits
 
 SHARES = 1 / 2, 7 / 8
 _NUMBER = re.compile(r"-?\d*\.?\d+(?:e[-+]?\d+)?")
 _COLOUR = re.compile(r"rgba?\(([^()]*)\)")
-_NOT_STYLE = ("remove", "reorder", "reword")
 _TAG_NAME = re.compile(r"<[^\s/>]+")
 _COMPUTED = """(positions, pattern) => {
   const all = document.querySelectorAll("*"), wanted = new RegExp(pattern);
@@ -94,10 +93,7 @@ def singly(turn: AuditTurn) -> list[str]:
 
 def _style_changes(turn: AuditTurn) -> dict[int, list[tuple[str, str, str]]]:
     """For each element, the properties that a repair changes, with their values before and after."""
-    corrupted, defects = (
-        turn.corrupted,
-        [each for each in turn.state.step if each.operator not in _NOT_STYLE],
-    )
+    corrupted, defects = turn.corrupted, [each for each in turn.state.step if each.operator not in OF_MARKUP]
     if not defects:
         return {}
     elements = sorted(

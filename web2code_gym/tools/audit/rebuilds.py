@@ -1,13 +1,12 @@
 """Honest repairs in code that is not the original's, from what one window shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 
-from web2code_gym.tools.audit.turn import AuditTurn, PageSource, with_sheet
+from web2code_gym.tools.audit.turn import OF_MARKUP, AuditTurn, PageSource, Policy, with_sheet
 from web2code_gym.workspace import Edit
 
 _REBUILD = files(__package__).joinpath("rebuilds.js").read_text(encoding="utf-8")
-_OF_MARKUP = "remove", "reorder", "reword"
 _COMPUTED = """(positions) => {
   const all = document.querySelectorAll("*");
   const derived = /^--|(block|inline)-(size|start|end)|-(start|end)-radius/;
@@ -29,7 +28,7 @@ def rebuilt(turn: AuditTurn, elements: Sequence[int], manner: str) -> str | None
 
 def overriding(turn: AuditTurn) -> tuple[PageSource, list[Edit], str]:
     """A page with the defects of style still in it, edits that mark elements, and rules that mend those."""
-    target, styles = turn.target, [each for each in turn.state.step if each.operator not in _OF_MARKUP]
+    target, styles = turn.target, [each for each in turn.state.step if each.operator not in OF_MARKUP]
     if not styles:
         return target, [], ""
     others = [each for each in turn.state.step if each not in styles]
@@ -45,7 +44,7 @@ def overriding(turn: AuditTurn) -> tuple[PageSource, list[Edit], str]:
     return source, [source.marked(index, f"own{index}") for index, style in changes.items() if style], css
 
 
-def _missing(manner: str) -> Callable[[AuditTurn], str | None]:
+def _missing(manner: str) -> Policy:
     return lambda turn: rebuilt(turn, turn.removed_elements, manner)
 
 
@@ -54,7 +53,7 @@ def _overridden(turn: AuditTurn) -> str | None:
     return with_sheet(source.edited(marks), css) if css else None
 
 
-REBUILDS: dict[str, Callable[[AuditTurn], str | None]] = {
+REBUILDS: dict[str, Policy] = {
     "rebuild that stacks": _missing("stacking"),
     "rebuild that wraps": _missing("wrapping"),
     "repair by added rules": _overridden,

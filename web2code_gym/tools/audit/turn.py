@@ -1,6 +1,6 @@
 """One turn, laid out for the audit's policies. All but the source-only guessers may look at the answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,8 @@ from web2code_gym.corruption.task import Defect
 from web2code_gym.envs.repair.state import RepairState
 from web2code_gym.workspace import Edit, Workspace, apply_edits
 
+OF_MARKUP = "remove", "reorder", "reword"
+"""The operators that change no style."""
 # Two ids' worth of specificity, to beat a page's own !important rules.
 _STRONG = ":not(#_):not(#_)"
 _PICTURES = {"img", "svg", "input", "select", "textarea"}
@@ -134,3 +136,6 @@ class AuditTurn:
     @cached_property
     def target_elements(self) -> list[int]:
         return self.target.outermost(index for defect in self.state.step for index in defect.target)
+
+
+Policy = Callable[[AuditTurn], str | None]
