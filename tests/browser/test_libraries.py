@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from web2code_gym import LibraryError
 from web2code_gym.browser.libraries import find, install, knows, store, without_integrity
-from web2code_gym.browser.libraries.catalog import FONTS, Library, Pin
+from web2code_gym.browser.libraries.catalog import FONTS, Library
 from web2code_gym.browser.site import Resource
 from web2code_gym.store import registry
 from web2code_gym.workspace import DEFAULT_VIEWPORT
@@ -221,7 +221,7 @@ def package(tmp_path, monkeypatch):
             member = tarfile.TarInfo(f"package/{name}")
             member.size = len(name)
             archive.addfile(member, io.BytesIO(name.encode()))
-    pin = Pin(
+    pin = registry.Pin(
         "@tea/pot", "1.0.0", f"sha512-{base64.b64encode(hashlib.sha512(file.read_bytes()).digest()).decode()}"
     )
     monkeypatch.setattr(install, "SERVED", {pin: Library(r".*\.js")})

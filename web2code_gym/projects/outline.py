@@ -50,7 +50,6 @@ class Rule(Piece):
     """Of an at-rule."""
     value: Span
     """Its selector or its parameters."""
-    line: int
 
 
 class Declaration(Piece):

@@ -4,7 +4,7 @@ import re
 from importlib.resources import files
 from typing import NamedTuple
 
-from web2code_gym.store.registry import Pin as Pin
+from web2code_gym.store.registry import Pin
 
 
 class Library(NamedTuple):

@@ -5,8 +5,8 @@ from functools import partial
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from web2code_gym.browser.libraries import store, tailwind
-from web2code_gym.browser.libraries.catalog import SERVED, Pin, without_min
-from web2code_gym.store.registry import configured_registry, download
+from web2code_gym.browser.libraries.catalog import SERVED, without_min
+from web2code_gym.store.registry import Pin, configured_registry, download
 from web2code_gym.workspace.folders import installing
 
 _DOWNLOADS_AT_ONCE = 4

@@ -47,7 +47,6 @@ FONT_PACKAGES = {
 class Theme:
     hue: int
     accent_hue: int
-    dark: bool
     centred: bool  # section headings
     colours: dict[str, str]
     metrics: dict[str, str]  # an empty value drops the declaration that uses it
@@ -65,7 +64,7 @@ def draw_theme(rng: random.Random, look: Look, family: Family) -> Theme:
     colours["highlight"] = oklch(0.76, 0.14, accent_hue)
     colours |= _chrome_palette(rng, colours, hue, dark)
     centred = family == "site" and rng.random() < 0.5
-    return Theme(hue, accent_hue, dark, centred, colours, _metrics(rng, look, family, dark))
+    return Theme(hue, accent_hue, centred, colours, _metrics(rng, look, family, dark))
 
 
 def _light_palette(rng: random.Random, hue: int, family: Family) -> dict[str, str]:

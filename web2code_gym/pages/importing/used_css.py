@@ -53,7 +53,7 @@ _Question = tuple[str, str]
 
 class UsedCss:
     def __init__(
-        self, tab: Tab, assets: Assets, loaded_fonts: Iterable[str], failed_fonts: Iterable[str] = ()
+        self, tab: Tab, assets: Assets, loaded_fonts: Iterable[str], failed_fonts: Iterable[str]
     ) -> None:
         self._tab = tab
         self._assets = assets

@@ -113,7 +113,7 @@ export function outline(path, text) {
       else if (name === "apply") found.strings.push({ start: value[0], end: value[1], anchor: null, attribute: "class", selector });
       else {
         const held = node.nodes?.map(selectorOf).filter(Boolean).slice(0, 8).join(", ");
-        found.rules.push({ name: name ?? "", start: first, end: last, value, selector: selector || held || "", line: lineOf(first) });
+        found.rules.push({ name: name ?? "", start: first, end: last, value, selector: selector || held || "" });
       }
     });
   }

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
-from web2code_gym.browser.libraries.catalog import PINS, SERVED, Pin
+from web2code_gym.browser.libraries.catalog import PINS, SERVED
 from web2code_gym.errors import LibraryError
+from web2code_gym.store.registry import Pin
 
 _SOURCES = [
     pin
