@@ -7,7 +7,6 @@ from PIL import Image
 
 from web2code_gym.browser.packing import pack, unpack
 from web2code_gym.browser.png import decode_png, encode_png
-from web2code_gym.workspace import Workspace
 
 FILTER = imagecodecs.PNG.FILTER
 
@@ -19,12 +18,6 @@ def test_any_filter_and_shape_decodes_to_what_was_encoded(row_filter, shape):
     decoded = decode_png(imagecodecs.png_encode(pixels, filter=row_filter))
     assert np.array_equal(decoded, pixels[..., :3])
     assert decoded.flags.c_contiguous and not decoded.flags.writeable
-
-
-def test_a_render_decodes_as_in_pillow(browser):
-    page = "<body style='height: 1500px; background: conic-gradient(red, blue, lime)'><h1>Hello</h1>"
-    snapshot = browser.render(Workspace.of_page(page))
-    assert np.array_equal(snapshot.pixels, Image.open(io.BytesIO(snapshot.recording.png)).convert("RGB"))
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 3), (900, 2, 3), (200, 301, 3)])

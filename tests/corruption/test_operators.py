@@ -166,7 +166,9 @@ def test_a_defect_that_only_peers_can_have_is_always_found(browser):
 
 def test_another_page_stands_in_for_one_without_the_defect(browser, monkeypatch):
     pages = [Page("shop", "shop", Workspace.of_page(SHOP)), Page("note", "shop", Workspace.of_page(NOTE))]
-    monkeypatch.setattr("web2code_gym.corruption.datasets.generate_page", lambda index, _: pages[index % 2])
+    monkeypatch.setattr(
+        "web2code_gym.corruption.datasets.generate_page", lambda index, _, varied: pages[index % 2]
+    )
 
     def first(rewrite):
         return open_tasks("micro", None, "train", 1, None, False, [on_note(rewrite)]).task(0, browser)
@@ -178,7 +180,7 @@ def test_another_page_stands_in_for_one_without_the_defect(browser, monkeypatch)
         first(lambda e: e.with_attribute("title", "unseen"))
 
 
-def test_a_process_that_never_registered_it_draws_and_scores_the_same(browser, tmp_path):
+def test_a_process_that_never_registered_it_draws_and_scores_the_same(browser):
     function = on_note(lambda e: e.with_style("color: red"), "colour")
     task = draw(browser, function)
     script = """
