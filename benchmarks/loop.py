@@ -13,9 +13,7 @@ import os
 import resource
 import subprocess
 import sys
-import tarfile
 from contextlib import closing, suppress
-from io import BytesIO
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -59,6 +57,8 @@ def answers_to(family: str, core, task: int, rng: Random, scout: Browser) -> lis
 def groups(family: str, arguments: dict, count: int) -> list[tuple[int, list[str]]]:
     env_id, rng = FAMILIES[family][0], Random(0)
     with closing(find_core(env_id)(env_config(env_id, arguments))) as core, Browser() as scout:
+        if count > core.dataset.size:
+            sys.exit(f"So many groups need {count} tasks, and there are {core.dataset.size}. Lower --groups.")
         tasks = rng.sample(range(core.dataset.size), count)
         return [(task, answers_to(family, core, task, rng, scout)) for task in tasks]
 
@@ -86,7 +86,7 @@ def score_groups(package: Path, env_id: str, arguments: dict, some: list) -> tup
 
 def evaluate(package: Path, env_id: str, arguments: dict, episodes: int, seed: int) -> tuple[float, list]:
     """With the default reward. Also gives each step's state and reward."""
-    policy = "random" if env_id.startswith("MT") else "oracle"
+    policy = "random" if env_id.startswith("MT") else f"{ROOT / 'benchmarks/loop_policy.py'}:answer"
     options = [f"--policy={policy}", f"--episodes={episodes}", f"--seed={seed}"]
     options += [f"--tasks={arguments['tasks']}"] if "tasks" in arguments else []
     with TemporaryDirectory() as out:
@@ -130,8 +130,7 @@ def main() -> None:
         packages = {"today": ROOT}
         if given.family in ("micro", "macro"):
             archive = subprocess.check_output(["git", "archive", RELEASE, "web2code_gym"], cwd=ROOT)
-            with tarfile.open(fileobj=BytesIO(archive)) as files:
-                files.extractall(released)
+            subprocess.run(["tar", "x"], input=archive, cwd=released, check=True)
             packages["release"] = Path(released)
         totals = measure(packages, given.family, arguments, given.groups, given.episodes)
     shares = []

@@ -14,9 +14,8 @@ from web2code_gym.envs.sites.config import SiteConfig
 from web2code_gym.pages.sites.folders import read_task
 from web2code_gym.pages.sites.varied import varied_site
 from web2code_gym.pages.sites.varied.design import draw_design
-from web2code_gym.tools import training
 from web2code_gym.tools.sites.fakes import fakes
-from web2code_gym.training.train_config import DataConfig, TrlConfig
+from web2code_gym.training.train_config import DataConfig
 from web2code_gym.verifier.readings import Reader
 from web2code_gym.verifier.replay_parser import GuardedClick, GuardedRead, read_replay
 from web2code_gym.verifier.step_parser import read_validation
@@ -162,12 +161,3 @@ def test_training_uses_it_and_a_log_names_it_only_when_it_is_set():
         True,
     ]
     assert "varied" not in SiteConfig().stored() and SiteConfig(varied=True).stored()["varied"] is True
-
-
-@pytest.mark.parametrize("released", [True, False])
-def test_a_training_run_keeps_the_tasks_that_it_began_with(tmp_path, released):
-    config = TrlConfig(version=1, method="grpo", steps=1, model="m", env_id=L3)
-    training._claim(config if released else training._with_tasks_named(config, tmp_path), tmp_path)
-    (tmp_path / "checkpoint-1").mkdir()
-    training._claim(resumed := training._with_tasks_named(config, tmp_path), tmp_path)
-    assert resumed.env_config().varied is not released

@@ -122,8 +122,11 @@ class Browser:
 
     def render_cached(self, workspace: Workspace) -> Snapshot:
         """For pages that are needed again, such as golden ones."""
-        snapshot = cache.find(workspace) or cache.keep_at_hand(workspace, self.render(workspace))
-        return cache.keep(workspace, snapshot)
+        return cache.keep(workspace, self.render_at_hand(workspace))
+
+    def render_at_hand(self, workspace: Workspace) -> Snapshot:
+        """For pages that may be needed again within the next dozen."""
+        return cache.find(workspace) or cache.keep_at_hand(workspace, self.render(workspace))
 
     def match(self, workspace: Workspace, rules: Sequence[tuple[str, Sequence[str]]]) -> list[list[int]]:
         """For each selector with its media queries, the positions of the elements it styles."""

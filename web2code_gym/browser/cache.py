@@ -60,7 +60,6 @@ def find(workspace: Workspace) -> Snapshot | None:
 
 
 def keep_at_hand(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
-    """For a render that may be asked for again within the next dozen."""
     with _lock, suppress(ValueError):  # It is too large.
         _store().at_hand[workspace.digest] = snapshot
     return snapshot

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from web2code_gym.browser import Box, Browser, Snapshot, cache
+from web2code_gym.browser import Box, Browser, Snapshot
 from web2code_gym.corruption.parsed_page import ParsedPage
 from web2code_gym.corruption.peers import PeerHint
 from web2code_gym.corruption.task import Defect, Step, Traits
@@ -68,7 +68,7 @@ def inject(page: ParsedPage, defects: tuple[Candidate, ...], browser: Browser) -
     edits = [edit for defect in defects for edit in defect.edits]
     workspace = page.workspace.with_html(apply_edits(page.html, edits))
     try:
-        snapshot = cache.find(workspace) or cache.keep_at_hand(workspace, browser.render(workspace))
+        snapshot = browser.render_at_hand(workspace)
     except PageError:
         return None
     order: list[tuple[int | None, str]] = [(index, each.tag) for index, each in enumerate(page.layout)]

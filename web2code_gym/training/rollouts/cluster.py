@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -51,7 +51,7 @@ def connected(address: str | None, cpus: int) -> Iterator[None]:
         ray.init(address or "local", logging_level=logging.ERROR, **({} if address else own))
     except (ConnectionError, ValueError) as error:
         raise RunError(f"Ray can't be {f'reached at {address}' if address else 'started'}: {error}") from None
-    with ended_with_this_process(descendants(os.getpid()) - others):
+    with nullcontext() if address else ended_with_this_process(descendants(os.getpid()) - others):
         try:
             yield
         finally:
