@@ -14,7 +14,7 @@ _HEADER = struct.Struct(">4sII")
 
 
 def pack(pixels: Pixels) -> bytes:
-    packed = imagecodecs.lz4_encode(np.ascontiguousarray(pixels), level=_ACCELERATION)
+    packed = imagecodecs.lz4_encode(np.ascontiguousarray(pixels), level=_ACCELERATION)  # type: ignore[arg-type]
     return _HEADER.pack(_MARK, *pixels.shape[1::-1]) + bytes(packed)
 
 
@@ -32,6 +32,6 @@ def unpack(picture: bytes) -> Pixels:
         return decode_png(picture)
     width, height = size_of(picture)
     pixels = room_for(3 * width * height)
-    imagecodecs.lz4_decode(memoryview(picture)[_HEADER.size :], out=pixels.data)
+    imagecodecs.lz4_decode(memoryview(picture)[_HEADER.size :], out=pixels.data)  # type: ignore[arg-type]
     pixels.flags.writeable = False
     return pixels.reshape(height, width, 3)

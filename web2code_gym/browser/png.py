@@ -39,7 +39,8 @@ def encode_png(pixels: Pixels) -> bytes:
     rows, stored = pixels.reshape(height, 3 * width), np.empty((height, 1 + 3 * width), np.uint8)
     stored[:, 0], stored[0, 1:] = _UP, rows[0]
     np.subtract(rows[1:], rows[:-1], out=stored[1:, 1:])
-    header, data = struct.pack(">II", width, height) + _PLAIN_RGB, imagecodecs.zlibng_encode(stored, level=1)
+    header = struct.pack(">II", width, height) + _PLAIN_RGB
+    data = bytes(imagecodecs.zlibng_encode(stored, level=1))  # type: ignore[arg-type]
     return b"".join([_SIGNATURE, _chunk(b"IHDR", header), _chunk(b"IDAT", data), _chunk(b"IEND", b"")])
 
 
