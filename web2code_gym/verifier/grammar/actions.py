@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from web2code_gym.browser.live.input import KEYS
+from web2code_gym.browser.live.input import KEY_NAMES
 from web2code_gym.verifier.grammar.noun_lists import read_things
 from web2code_gym.verifier.grammar.things import Term, Thing
 from web2code_gym.verifier.grammar.tokens import NAME, Sentence, Unread
@@ -24,7 +24,6 @@ class Move(NamedTuple):
     value: str = ""
 
 
-_KEY_NAMES = {name.lower(): name for name in KEYS} | {"esc": "Escape", "return": "Enter"}
 _OPENERS = (
     "click|tap|press|hit|select|choose|pick|hover|type|enter|fill|check|uncheck|tick|scroll|submit|open|close"
     "|expand|collapse|navigate|go|wait|leave|clear|use|return|observe|locate|find|toggle|switch|set"
@@ -171,9 +170,9 @@ class _Action:
             ),
             (r"wait\b.*", plain("wait")),
             (
-                r"(?:observe|look|review|examine|inspect|read|stay|remain|note|(?:start|begin) (?:on|at"
-                r"|from))\b.*|view the (?:\S+ )?page|(?:leave|keep) .+ (?:empty|blank|unchanged"
-                r"|unchecked|as it is)",
+                rf"(?!look up {NAME})(?:observe|look|review|examine|inspect|read|stay|remain|note"
+                r"|(?:start|begin) (?:on|at|from))\b.*|view the (?:\S+ )?page"
+                r"|(?:leave|keep) .+ (?:empty|blank|unchanged|unchecked|as it is)",
                 lambda _: [],
             ),
             (
@@ -290,17 +289,9 @@ class _Action:
             text,
         )
         text = re.sub(r"(?:that|which) opens", "for", text)
-        text = (
-            re.sub(
-                r"\((?:[×✕☰+<>←→‹›]|"
-                + NAME
-                + r")\)(?= (?:button|icon|arrow))|(?:opened|expanded|open) (?=\w*(?:menu|dropdown))",
-                "",
-                text,
-            )
-            if not re.match(rf"the \({NAME}", text)
-            else text
-        )
+        if not re.match(rf"the \({NAME}", text):
+            sign = rf"\((?:[×✕☰+<>←→‹›]|{NAME})\)(?= (?:button|icon|arrow))"
+            text = re.sub(rf"{sign}|(?:opened|expanded|open) (?=\w*(?:menu|dropdown))", "", text)
         text = re.sub(r"(?<!\S)[×✕](?!\S)", "close", text)
         # In a label, "and" joins words and not controls.
         text = re.sub(
@@ -337,7 +328,7 @@ class _Action:
         return [Move(verb)]
 
     def _key(self, found: re.Match[str]) -> list[Move]:
-        if key := _KEY_NAMES.get(self._said.spelt(found["key"]).lower().replace(" ", "")):
+        if key := KEY_NAMES.get(self._said.spelt(found["key"]).lower().replace(" ", "")):
             return [Move("press", None, key)]
         if found["noun"]:
             raise Unread
