@@ -1,4 +1,4 @@
-"""Shared prefixes and the vision cache change the cost of GRPO, and nothing else. On a tiny random SmolVLM."""
+"""Shared prefixes and the vision cache change only the cost of GRPO. On a tiny random SmolVLM."""
 
 import pytest
 import torch

@@ -38,9 +38,9 @@ def cache_vision_tower(model: Any) -> None:
         if new := {key: row for row, key in enumerate(keys) if key not in known}:
             rows = list(new.values())
             output = encode(pixel_values[rows], patch_attention_mask[rows], **options)
-            for key, states in zip(new, output.last_hidden_state, strict=True):
+            for key, tile in zip(new, output.last_hidden_state, strict=True):
                 # A view would keep its whole batch alive.
-                known[key] = kept[key] = states.clone()
+                known[key] = kept[key] = tile.clone()
         states: Any = torch.stack([known[key] for key in keys])
         return BaseModelOutputWithPooling(last_hidden_state=states)
 

@@ -70,7 +70,7 @@ class SharedPrefixTrainer(GRPOTrainer):
         batch_size: int | None = None,
         **given: Any,
     ) -> tuple[torch.Tensor, torch.Tensor, None]:
-        batches = torch.arange(len(input_ids)).split(batch_size or len(input_ids))
+        batches = torch.split(torch.arange(len(input_ids)), batch_size or len(input_ids))
         pictures = {name: given[name] for name in _PICTURE_INPUTS if given.get(name) is not None}
         logps, entropies = zip(
             *(
@@ -109,7 +109,7 @@ class SharedPrefixTrainer(GRPOTrainer):
         self, model: Any, tree: PrefixTree, cached: int, nodes: torch.Tensor, more: Mapping[str, Any]
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """One row for each distinct node, and which row each of `nodes` has."""
-        distinct, places = nodes.unique(return_inverse=True)
+        distinct, places = torch.unique(nodes, return_inverse=True)
         inputs = {**tree.inputs(cached, self.model.dtype), **more, "logits_to_keep": distinct - cached}
         with self.accelerator.autocast():
             logits = model(**{name: self._prepare_input(each) for name, each in inputs.items()}).logits[0]
