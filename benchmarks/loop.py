@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.debug import unseen
 from benchmarks.guarded import answer
-from tests.released.pinning import RELEASE
+from tests.released.pinning import write_release
 from web2code_gym.browser import Browser
 from web2code_gym.envs.debug.oracle import patch_between
 from web2code_gym.envs.registry import env_config, find_core
@@ -129,8 +129,7 @@ def main() -> None:
     with TemporaryDirectory() as released:
         packages = {"today": ROOT}
         if given.family in ("micro", "macro"):
-            archive = subprocess.check_output(["git", "archive", RELEASE, "web2code_gym"], cwd=ROOT)
-            subprocess.run(["tar", "x"], input=archive, cwd=released, check=True)
+            write_release(released)
             packages["release"] = Path(released)
         totals = measure(packages, given.family, arguments, given.groups, given.episodes)
     shares = []

@@ -8,6 +8,7 @@ It uses the public surface alone, so that it also runs on the first release, whi
 import hashlib
 import json
 import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -36,6 +37,12 @@ CASES = {
     },
 }
 RESTYLING = "<<<<<<< SEARCH\n</head>\n=======\n<style>*{word-spacing:2px}</style></head>\n>>>>>>> REPLACE"
+
+
+def write_release(folder):
+    """Its package, from git, so that `folder` can be put on a process's path."""
+    package = subprocess.check_output(["git", "archive", RELEASE, "web2code_gym"], cwd=V1.parents[2])
+    subprocess.run(["tar", "x"], input=package, cwd=folder, check=True)
 
 
 def digest(*parts):

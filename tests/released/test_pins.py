@@ -13,9 +13,7 @@ PINS = json.loads((pinning.V1 / "pins.json").read_text())
 
 def pinned_by_the_release_here(case, folder):
     """Pixels decide what is drawn, and they depend on Chromium, the fonts and the processor."""
-    archive = ["git", "archive", pinning.RELEASE, "web2code_gym"]
-    package = subprocess.check_output(archive, cwd=pinning.V1.parents[2])
-    subprocess.run(["tar", "x"], input=package, cwd=folder, check=True)
+    pinning.write_release(folder)
     released = {**os.environ, "PYTHONPATH": str(folder)}
     return json.loads(subprocess.check_output([sys.executable, pinning.__file__, case], env=released))[case]
 

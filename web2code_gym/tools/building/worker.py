@@ -60,7 +60,7 @@ class PageBuilder:
                 return self._examine_screenshots(job)
             found.page = page = imported or self._import(job, found)
             snapshot = self._browser.render_cached(page.workspace)
-            found.picture, found.thumbnail = snapshot.recording.png, thumbnail(snapshot.pixels)
+            found.picture, found.thumbnail = encode_png(snapshot.pixels), thumbnail(snapshot.pixels)
             found.signature = self._plan.curation.check(page.workspace, snapshot, self._browser)
             if self._plan.whole_pages:
                 self._add_views(page, found)
