@@ -26,6 +26,8 @@ _TRIES = 3
 _WINDOW_STEPS, _MOST_SPARE_ROWS = (64, 512), 1024
 # Chromium's other pictures have the page's width or a multiple of 64, so none has the window's size.
 _WINDOW_MARGIN = 24
+# Chromium's heap has mappings of every size up to 2 MiB, and a pixel takes four bytes.
+_LEAST_PIXELS = 1 << 19
 
 
 class Camera:
@@ -72,8 +74,9 @@ class Camera:
         # Imported here so that `--help` doesn't wait for Numba.
         from web2code_gym.browser.frame_buffer import FrameBuffer
 
+        least = size[0], max(size[1], _LEAST_PIXELS // size[0])
         width, height = (
-            step * math.ceil(side / step) for side, step in zip(size, _WINDOW_STEPS, strict=True)
+            step * math.ceil(side / step) for side, step in zip(least, _WINDOW_STEPS, strict=True)
         )
         width, old = width + _WINDOW_MARGIN, self._buffer
         if old and old.width == width and 0 <= old.height - height <= _MOST_SPARE_ROWS:
