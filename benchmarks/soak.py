@@ -6,6 +6,7 @@ Episodes follow a fixed set of scripts. A calm first pass gives each step's righ
 environments play the task set, and the others two generated tasks each.
 """
 
+import math
 import sys
 import threading
 import time
@@ -24,8 +25,8 @@ from benchmarks.soak_answers import FAMILIES, ORDINARY
 
 HOSTILE_SHARE, SECONDS_BETWEEN_KILLS, GENERATED_TASKS = 0.1, 30, 2
 WINDOWS, MOST_GROWTH, HANG_SECONDS = 10, 0.1, 120
-# A script that waits for a time limit is played in one pass out of so many.
-SLOW_SECONDS, PASSES_FOR_A_SLOW_ONE = 8, 10
+# A script that takes longer sits out some passes, or the sites and time limits would take all day.
+SECONDS_FOR_EACH_PASS, MOST_PASSES_BETWEEN = 0.5, 14
 ON_THE_TASK_SET = "micro", "macro", "page"
 
 
@@ -133,10 +134,8 @@ def main() -> None:
                 break
             passes, place = divmod(episode, len(right))
             expected = right[script := list(right)[place]]
-            if (
-                sum(each.seconds for each in expected) > SLOW_SECONDS
-                and (passes + place) % PASSES_FOR_A_SLOW_ONE
-            ):
+            period = math.ceil(sum(each.seconds for each in expected) / SECONDS_FOR_EACH_PASS)
+            if (passes + place) % min(period, MOST_PASSES_BETWEEN):
                 continue
             window, steps = (
                 windows[played.total() * WINDOWS // total],

@@ -82,7 +82,7 @@ class Family(NamedTuple):
 
 _WITH_A_SHELL = *HOSTILE, *COMMANDS
 FAMILIES = {
-    "micro": Family("MTWeb2Code-micro-v0", {"reward": "guarded"}, repair, 3, 200),
+    "micro": Family("MTWeb2Code-micro-v0", {"reward": "guarded"}, repair, 3, 400),
     "macro": Family("MTWeb2Code-macro-v0", {"reward": "strict", "difficulty": "medium"}, repair, 3, 60),
     "page": Family("Web2Code-page-v0", {"reward": "strict", "attempts": 2}, page, 2, 24),
     "debug": Family("Web2Code-debug-v0", {"steps": 2, "difficulty": "easy"}, debug, 1, 12),

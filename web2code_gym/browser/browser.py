@@ -88,8 +88,12 @@ class Browser:
         scripts: bool = False,
         paint: bool = False,
         meanwhile: Callable[[], None] | None = None,
+        styles: bool = True,
     ) -> Snapshot:
-        """`meanwhile` is called while Chromium draws, and must not use this browser."""
+        """`meanwhile` is called while Chromium draws, and must not use this browser.
+
+        Without `styles` it is quicker, and the snapshot has no `paint`.
+        """
         html = workspace.get(ENTRY, b"")
         if len(html) > MAX_HTML_BYTES:
             raise PageError(f"The page has {len(html):,} bytes of HTML; the limit is {MAX_HTML_BYTES:,}.")
@@ -106,7 +110,7 @@ class Browser:
 
         def capture(_: Chromium, tab: Tab) -> Snapshot:
             tab = self._show(tab, workspace)
-            snapshot = tab.snapshot(paint, meanwhile)
+            snapshot = tab.snapshot(paint, meanwhile, styles)
             self._just_rendered = tab, workspace.digest
             return snapshot
 

@@ -175,11 +175,13 @@ class Tab:
         if width > MAX_PAGE_WIDTH:
             raise PageError(f"The page is {width:,} px wide; the limit is {MAX_PAGE_WIDTH:,}.")
 
-    def snapshot(self, paint: bool = False, meanwhile: Callable[[], None] | None = None) -> Snapshot:
+    def snapshot(
+        self, paint: bool = False, meanwhile: Callable[[], None] | None = None, styles: bool = True
+    ) -> Snapshot:
         """The settled page. While the picture is awaited, `paint` is read and `meanwhile` is called."""
         picture = self.camera.start(self._size)
         # The renderer lists the layout while the browser process draws.
-        wanted = {"computedStyles": STYLES, "includePaintOrder": True}
+        wanted = {"computedStyles": STYLES if styles else [], "includePaintOrder": styles}
         listing = self._connection.start("DOMSnapshot.captureSnapshot", wanted, self._session)
         if meanwhile:
             meanwhile()

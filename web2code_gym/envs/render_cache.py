@@ -34,7 +34,7 @@ class RenderCache:
     def __init__(
         self, browser: Browser, episodes: int, true_pages: int, *, paint: bool, behaviour: bool = False
     ) -> None:
-        """With `behaviour`, that of the policy's pages is read while each is still loaded."""
+        """The policy's pages have a `paint` only if asked. Their `behaviour` is read while they are loaded."""
         self._browser, self._paint, self._behaviour = browser, paint, behaviour
         self._true: LRUCache[str, _Entry] = LRUCache(true_pages * episodes)
         self._own: LRUCache[str, _Entry] = LRUCache(_OWN_PAGES * episodes)
@@ -67,9 +67,10 @@ class RenderCache:
             raise PageError(entry.refusal)
         entry.snapshot = entry.snapshot or cache.find(page)
         if entry.snapshot is None:
+            styles = self._paint or page.digest in self._true
             try:
                 entry.snapshot = self._browser.render(
-                    page, paint=self._paint, meanwhile=lambda: self._decode(soon)
+                    page, paint=self._paint, meanwhile=lambda: self._decode(soon), styles=styles
                 )
             except PageError as error:
                 entry.refusal = str(error)
