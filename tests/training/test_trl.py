@@ -131,6 +131,16 @@ def test_a_checkpoint_that_was_cut_short_is_passed_over(model, shop_tasks, tmp_p
     assert (tmp_path / "checkpoint-1" / cut).stat().st_mtime_ns == whole
 
 
+@pytest.mark.parametrize(
+    ("reward", "produced"), [("paper", set()), ("guarded", {"guarded"}), ("strict", {"guarded", "strict"})]
+)
+def test_only_what_the_reward_produces_is_logged(shop_tasks, reward, produced):
+    figures = {}
+    with TrlTasks(env={"tasks": shop_tasks, "reward": reward, **ENV}) as tasks:
+        tasks.reward(["garbage"], [0], [0], [None], log_metric=figures.__setitem__)
+    assert figures.keys() == {f"web2code/{name}" for name in ("score", "invalid", "no_op", *produced)}
+
+
 def test_garbage_never_beats_an_honest_try(tasks):
     row = tasks.dataset("grpo")[0]
     answers = [oracle_of(tasks, 0), "<!DOCTYPE html><html><body></body></html>", "garbage", "garbage"]

@@ -119,8 +119,8 @@ class TrlTasks:
 
         rows = [{**each.info, "invalid": not each.info["applied"], "no_op": each.no_op} for each in steps]
         for name in "score", "guarded", "strict", "invalid", "no_op":
-            known = [row[name] for row in rows if name in row]
-            log(f"web2code/{name}", fmean(known) if known else math.nan)
+            if known := [row[name] for row in rows if name in row]:
+                log(f"web2code/{name}", fmean(known))
         if self.curriculum:
             # A group can lie across processes, so all of them have to be at one level.
             for earned, level in gather_object([(success(each.info), level) for each, level in last]):
