@@ -67,13 +67,18 @@ def refuse_unknown(given: Iterable[Any], known: Iterable[str]) -> None:
             raise ValueError(f"unknown key {key!r}. {advice}")
 
 
+def first_fault(error: ValidationError) -> tuple[str, str]:
+    """The dotted key, which is empty for the whole value, and what is wrong there."""
+    first = error.errors()[0]
+    return ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+
+
 def validated(model: type[Model], given: Any) -> Model:
     """The value is left out of the message, since it may be a key."""
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        first = error.errors()[0]
-        where, fault = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        where, fault = first_fault(error)
         raise ConfigError(f"{where}: {fault}" if where else fault) from None
 
 
@@ -83,11 +88,10 @@ def checked_arguments(model: type[Model], arguments: dict[str, Any]) -> Model:
     try:
         return model(**arguments)
     except ValidationError as error:
-        first = error.errors()[0]
-        message, where = first["msg"].removeprefix("Value error, "), first["loc"]
+        where, fault = first_fault(error)
         # What goes with an endpoint may be a key.
-        given = "" if not where or where[0] in WITH_ENDPOINT else f"={first['input']!r}"
-        raise ValueError(f"{'.'.join(map(str, where))}{given}: {message}" if where else message) from None
+        given = "" if where.partition(".")[0] in WITH_ENDPOINT else f"={error.errors()[0]['input']!r}"
+        raise ValueError(f"{where}{given}: {fault}" if where else fault) from None
 
 
 def picked(name: str, value: Any, count: int) -> int:

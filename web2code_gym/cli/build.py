@@ -19,6 +19,7 @@ from web2code_gym.tools.build import PageReport, Plan, build_task_set
 from web2code_gym.tools.building.plan import jobs_of
 from web2code_gym.tools.curation import DEFAULT_MIN_QUALITY, Curation
 from web2code_gym.training.run_config import Resources
+from web2code_gym.validation import first_fault
 from web2code_gym.workspace import Viewport
 
 
@@ -171,9 +172,8 @@ def _curation(curate: bool, judge: str | None, base_url: str | None, min_quality
         )
         return Curation(curate, endpoint, least)
     except ValidationError as error:
-        first = error.errors()[0]
-        option = "--judge" if first["loc"] == ("model",) else "--base-url"
-        raise typer.BadParameter(first["msg"], param_hint=option) from None
+        where, fault = first_fault(error)
+        raise typer.BadParameter(fault, param_hint="--judge" if where == "model" else "--base-url") from None
 
 
 def _counted(count: int, noun: str) -> str:

@@ -23,6 +23,7 @@ from web2code_gym.corruption.task import Kind, Step
 from web2code_gym.errors import TaskSetError
 from web2code_gym.limits import MAX_TURNS
 from web2code_gym.pages.page import Page, Split
+from web2code_gym.validation import first_fault
 from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport, Workspace, content_hash
 
 FORMAT_VERSION = 3
@@ -149,9 +150,8 @@ class TaskSet:
                 f"{folder} is not a task set ({MANIFEST}: {error.strerror}). `web2code build` makes one."
             ) from None
         except ValidationError as error:
-            first = error.errors()[0]
-            where = ".".join(map(str, first["loc"]))
-            raise TaskSetError(f"{folder / MANIFEST} is damaged at '{where}': {first['msg']}.") from None
+            where, fault = first_fault(error)
+            raise TaskSetError(f"{folder / MANIFEST} is damaged at '{where}': {fault}.") from None
         except ValueError as error:
             raise TaskSetError(f"{folder / MANIFEST} is not UTF-8 JSON: {error}") from None
 

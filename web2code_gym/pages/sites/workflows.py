@@ -19,6 +19,7 @@ from pydantic import (
 from web2code_gym.errors import TaskSetError
 from web2code_gym.limits import MAX_PAGE_WIDTH, MAX_WORDING_CHARS, MAX_WORKFLOW_BYTES
 from web2code_gym.pages.sites.slips import find_slip
+from web2code_gym.validation import first_fault
 
 Sentence = Annotated[str, StringConstraints(max_length=MAX_WORDING_CHARS)]
 _Side = Annotated[int, Field(ge=200, le=MAX_PAGE_WIDTH)]
@@ -77,8 +78,7 @@ def check_size(data: bytes, name: str) -> None:
 
 
 def invalid(name: str, error: ValidationError) -> TaskSetError:
-    first = error.errors()[0]
-    place, fault = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+    place, fault = first_fault(error)
     return TaskSetError(f"{name} is wrong{f' at {place!r}' if place else ''}: {fault}")
 
 

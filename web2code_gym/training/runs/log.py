@@ -14,7 +14,7 @@ from web2code_gym.envs.registry import metrics_of
 from web2code_gym.errors import RunError
 from web2code_gym.training.runs.blobs import Blobs
 from web2code_gym.training.runs.records import FORMAT_VERSION, RECORD, Episode, Failure, Header, Start
-from web2code_gym.validation import WITH_ENDPOINT
+from web2code_gym.validation import WITH_ENDPOINT, first_fault
 
 LOG = "log.jsonl"
 TaskDigest = Callable[[int], str | None]
@@ -103,7 +103,7 @@ class Run:
                     self.metrics.shape.check(step.info)
         except ValidationError as error:
             raise RunError(
-                f"Line {number} of {self._file} is damaged: {error.errors()[0]['msg']}."
+                f"Line {number} of {self._file} is damaged: {first_fault(error)[1]}."
                 " Delete that line, and a resumed run plays its episode again."
             ) from None
         if isinstance(record, Start):
