@@ -10,7 +10,7 @@ from web2code_gym.models.messages import SHORTEST_SIDE
 _MOST_STRETCH = 2
 
 
-def difference_picture(now: Pixels, wanted: Pixels, within: Box, margin: int) -> Image.Image:
+def stacked_crops(now: Pixels, wanted: Pixels, within: Box, margin: int) -> Image.Image:
     """The part of `now` that differs, above that part of `wanted`. If nothing does, all that is `within`."""
     rows, columns = np.nonzero((_cut(now, within) != _cut(wanted, within)).any(axis=2))
     part = within

@@ -9,7 +9,7 @@ from web2code_gym.browser import Box, Pixels
 from web2code_gym.corruption.task import Kind
 from web2code_gym.envs.pictures import boxed, scaled_png
 from web2code_gym.envs.prompts import Message, Part, PromptStyle, defused
-from web2code_gym.envs.repair.difference import difference_picture
+from web2code_gym.envs.repair.difference import stacked_crops
 from web2code_gym.envs.spaces import Observation
 from web2code_gym.errors import ConfigError
 from web2code_gym.models.messages import SHORTEST_SIDE
@@ -129,7 +129,7 @@ def _difference(observation: Observation, style: PromptStyle, margin: int) -> li
     # Blanked before they are compared, so that not even the size of the cut tells what differs.
     now, wanted = (_pixels(observation, name, style) for _, name, _ in _PICTURES)
     boxes = Box.around(Box(*observation[box].tolist()) for _, _, box in _PICTURES)
-    picture = difference_picture(now, wanted, boxes, margin)
+    picture = stacked_crops(now, wanted, boxes, margin)
     scale = min(1.0, math.sqrt(style.max_pixels / math.prod(picture.size)))
     return ["Now and wanted:" if style.brief else _DIFFERENCE, scaled_png(picture, scale)]
 
