@@ -6,6 +6,7 @@ No declaration is ever added, so no defect looks newer than the code around it.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
 from web2code_gym.corruption.difficulty import Difficulty
@@ -34,13 +35,24 @@ class Restyler:
         self._page = page
         self._difficulty = difficulty
         self._values = PageValues(page.styles.rules)
+
+    @cached_property
+    def _class_rules(self) -> dict[str, list[Rule]]:
         rules: dict[str, list[Rule]] = defaultdict(list)
-        for rule in page.styles.rules:
+        for rule in self._page.styles.rules:
             if rule.class_name:
                 rules[rule.class_name].append(rule)
-        self._modifiers = {name: found for name in rules if (found := self._modifier(name, rules[name]))}
-        self._wearers = {
-            name: {self._role(index) for rule in rules[name] for index in rule.elements}
+        return rules
+
+    @cached_property
+    def _modifiers(self) -> dict[str, Modifier]:
+        rules = self._class_rules
+        return {name: found for name in rules if (found := self._modifier(name, rules[name]))}
+
+    @cached_property
+    def _wearers(self) -> dict[str, set[tuple[str, ...]]]:
+        return {
+            name: {self._role(index) for rule in self._class_rules[name] for index in rule.elements}
             for name in self._modifiers
         }
 
