@@ -30,6 +30,8 @@ from web2code_gym.workspace import Workspace
 Options = Mapping[str, Any]
 TasksFolder = Annotated[Path | None, PlainSerializer(lambda path: path and str(path.expanduser().absolute()))]
 Penalty = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+# Keys added since the first release. Their defaults are not stored, so that its logs still match.
+_ADDED_KEYS = frozenset({"varied"})
 
 
 class EnvConfig(BaseModel):
@@ -54,15 +56,11 @@ class EnvConfig(BaseModel):
     def stored(self, *, defaults: bool = True) -> dict[str, Any]:
         """As logs and task ids hold it: JSON that gives this config again, without any key."""
         left_out: dict[str, Any] = {"render_mode": True, **{name: {"api_key"} for name in WITH_ENDPOINT}}
-        if not getattr(self, "varied", False):
-            left_out["varied"] = True  # As in the logs of the first release.
-        unchanged = (
-            name for name, each in type(self).model_fields.items() if getattr(self, name) == each.default
-        )
+        for name, each in type(self).model_fields.items():
+            if (not defaults or name in _ADDED_KEYS) and getattr(self, name) == each.default:
+                left_out[name] = True
         try:
-            return self.model_dump(
-                mode="json", exclude=left_out | dict.fromkeys(() if defaults else unchanged, True)
-            )
+            return self.model_dump(mode="json", exclude=left_out)
         except PydanticSerializationError as error:
             raise ConfigError(f"env: {error.__cause__ or error}") from None
 
