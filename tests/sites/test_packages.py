@@ -232,6 +232,18 @@ def test_a_stored_list_of_added_packages_opens_and_a_newer_one_is_refused(empty_
         contents.added("pip")
 
 
+def test_a_node_that_does_not_run_elsewhere_leaves_no_copy(tmp_path, monkeypatch):
+    theirs, folder = tmp_path / "node", tmp_path / "store"
+    theirs.write_text("#!/bin/sh\nexit 1\n")
+    theirs.chmod(0o755)
+    (folder / "bin").mkdir(parents=True)
+    monkeypatch.setattr(install, "find_node", lambda: theirs)
+    monkeypatch.setattr(install, "write_node", lambda at, node: (at / "bin/node").symlink_to(node))
+    monkeypatch.setattr(install.npm, "write_packages", lambda *_: [])
+    install._write_npm(folder)
+    assert [each.name for each in (folder / "bin").iterdir()] == ["node"]
+
+
 def test_a_missing_store_is_our_fault_only_where_it_is_missed(empty_store):
     with deployed(Workspace({"start.sh": SERVE}), Sandbox()) as site:
         assert site.proxy

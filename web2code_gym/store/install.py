@@ -68,15 +68,16 @@ def _install(manager: Manager, spec: str) -> list[str]:
 def _write_npm(folder: Path) -> list[str]:
     """With a Node of its own, since native packages are built for one."""
     write_node(folder, playwrights_node())
-    node = folder / "bin/node"
+    node, trial = folder / "bin/node", folder / "bin/trial"
     # The system's is preferred for its headers, unless it is missing or runs only where it is.
     with suppress(LibraryError):
-        shutil.copy(theirs := find_node(), trial := node.with_name("trial"))
+        shutil.copy(theirs := find_node(), trial)
         run_tool("", [trial, "--version"])
         trial.replace(node)
         if (headers := theirs.parents[1] / "include/node").is_dir():
             others = shutil.ignore_patterns("archs")
             shutil.copytree(headers, folder / "include/node", ignore=others, ignore_dangling_symlinks=True)
+    trial.unlink(missing_ok=True)
     (folder / "version").write_text(run_tool("Node does not start", [node, "-p", "process.versions.node"]))
     pins = npm.pins_for_this_machine(lines_of(LISTS / "npm-pins.txt"))
     return npm.write_packages(folder / PACKAGES, pins, node)
