@@ -11,7 +11,6 @@ from unittest.mock import patch
 
 from web2code_gym.training.train_config import TrlConfig, read_train_config
 from web2code_gym.training.trl import TrlTasks
-from web2code_gym.training.trl.rows import Rows, decode_picture
 
 TARGET = 20
 
@@ -34,7 +33,7 @@ def main() -> None:
     with TrlTasks(env=recipe.env, prompt=recipe.prompt, curriculum=recipe.curriculum) as tasks:
         read_a_step(tasks, recipe.trl)  # Draws the tasks, which workers do ahead of time.
         ours = read_a_step(tasks, recipe.trl)
-        with patch.object(Rows, "_picture", staticmethod(decode_picture)):
+        with patch("web2code_gym.training.trl.rows.cache", lambda decode: decode):
             plain = read_a_step(tasks, recipe.trl)
     ratios = [before / after for before, after in zip(plain, ours, strict=True)]
     for unit, before, after, ratio in zip(("s", "MB"), plain, ours, ratios, strict=True):
