@@ -15,17 +15,12 @@ from statistics import median
 
 import psutil
 
+from benchmarks.memory import private_megabytes
 from web2code_gym.tools.building.worker import PageBuilder
 from web2code_gym.workspace import content_hash
 
 TARGET = 1.6
 COMMAND = [sys.executable, "-c", "from web2code_gym.cli import app; app()", "build"]
-
-
-def megabytes(process: psutil.Process) -> float:
-    """What it shares is Ray's object store, which has a fixed size."""
-    memory = process.memory_info()
-    return (memory.rss - memory.shared) / 1e6
 
 
 def worker_megabytes(driver: psutil.Process) -> float:
@@ -34,7 +29,7 @@ def worker_megabytes(driver: psutil.Process) -> float:
     for child in driver.children(recursive=True):
         with suppress(psutil.Error):
             if PageBuilder.__name__ in " ".join(child.cmdline()):
-                sizes.append(sum(map(megabytes, [child, *child.children(recursive=True)])))
+                sizes.append(sum(map(private_megabytes, [child, *child.children(recursive=True)])))
     return max(sizes)
 
 
@@ -51,7 +46,7 @@ def build(arguments: list[str], workers: int, pinned: bool) -> tuple[float, str]
                 with suppress(psutil.Error):
                     if line.startswith(b"["):
                         cpu = sum(driver.cpu_times()[:2])
-                        samples.append((megabytes(driver), worker_megabytes(driver), cpu))
+                        samples.append((private_megabytes(driver), worker_megabytes(driver), cpu))
             assert driver.wait() == 0
         seconds = time.monotonic() - began
         files = sorted(file for file in out.rglob("*") if file.is_file())

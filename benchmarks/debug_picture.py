@@ -7,6 +7,7 @@ import textwrap
 import gymnasium
 from PIL import Image, ImageDraw, ImageFont
 
+from benchmarks.episode_picture import stacked
 from web2code_gym.envs.debug.reports import reports_of
 from web2code_gym.envs.pictures import side_by_side
 
@@ -45,8 +46,4 @@ def row(task: int, operator: str) -> Image.Image:
 
 
 if __name__ == "__main__":
-    rows = [row(*each) for each in TASKS]
-    sheet = Image.new("RGB", (rows[0].width, len(rows) * rows[0].height))
-    for number, each in enumerate(rows):
-        sheet.paste(each, (0, number * each.height))
-    sheet.save(sys.argv[1], quality=80)
+    stacked([row(*each) for each in TASKS]).save(sys.argv[1], quality=80)

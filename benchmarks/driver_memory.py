@@ -7,6 +7,7 @@ from statistics import median
 
 import psutil
 
+from benchmarks.memory import private_megabytes
 from web2code_gym.training.rollouts.runner import RunListener, roll_out
 from web2code_gym.training.run_config import RunConfig
 
@@ -19,9 +20,7 @@ class Gauge(RunListener):
         self.megabytes: list[float] = []
 
     def ended(self, record) -> None:
-        """What it shares is Ray's object store, which has a fixed size."""
-        memory = psutil.Process().memory_info()
-        self.megabytes.append((memory.rss - memory.shared) / 1e6)
+        self.megabytes.append(private_megabytes(psutil.Process()))
 
 
 def main() -> None:

@@ -17,6 +17,13 @@ def around_box(picture: Image.Image, x: int, y: int) -> Image.Image:
     return picture.crop((left, top, left + WIDTH, top + HEIGHT))
 
 
+def stacked(rows: list[Image.Image]) -> Image.Image:
+    sheet = Image.new("RGB", (rows[0].width, len(rows) * rows[0].height))
+    for number, row in enumerate(rows):
+        sheet.paste(row, (0, number * row.height))
+    return sheet
+
+
 def draw(task: int) -> Image.Image:
     rows = []
     with gymnasium.make(
@@ -35,10 +42,7 @@ def draw(task: int) -> Image.Image:
                 ),
             }
             rows.append(side_by_side({name: around_box(each, x, y) for name, each in panels.items()}))
-    sheet = Image.new("RGB", (rows[0].width, len(rows) * rows[0].height))
-    for number, row in enumerate(rows):
-        sheet.paste(row, (0, number * row.height))
-    return sheet
+    return stacked(rows)
 
 
 if __name__ == "__main__":

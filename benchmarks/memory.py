@@ -23,6 +23,12 @@ def megabytes() -> tuple[float, float]:
     return pss / 1e6, rss / 1e6
 
 
+def private_megabytes(process: psutil.Process) -> float:
+    """What it shares is Ray's object store, which has a fixed size."""
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
+
+
 @contextmanager
 def sampling() -> Iterator[list[tuple[float, float]]]:
     """A list that grows by ten samples of `megabytes` a second."""

@@ -12,7 +12,6 @@ from statistics import fmean, median
 
 import gymnasium
 
-import web2code_gym  # noqa: F401
 from web2code_gym.browser import Snapshot
 from web2code_gym.workspace import Workspace
 
@@ -67,7 +66,9 @@ def answers(target: Workspace, render: Snapshot) -> dict[str, str]:
 def main(tasks: str | None = None) -> None:
     given = {"tasks": tasks} if tasks else {"split": "test"}
     rows = defaultdict(list)
-    with gymnasium.make("Web2Code-page-v0", reward="strict", viewports=["1280x720"], **given) as env:
+    with gymnasium.make(
+        "web2code_gym:Web2Code-page-v0", reward="strict", viewports=["1280x720"], **given
+    ) as env:
         core = env.unwrapped.core
         for index in range(core.dataset.count if tasks else GENERATED_TASKS):
             state, target = core.reset(index, 0, {}), core.dataset.task(index).target

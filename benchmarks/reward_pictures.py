@@ -6,6 +6,7 @@ from pathlib import Path
 import gymnasium
 from PIL import Image
 
+from benchmarks.episode_picture import stacked
 from web2code_gym.envs.pictures import side_by_side
 from web2code_gym.tools.audit.cheats import CHEATS
 from web2code_gym.tools.audit.partial_repairs import by_degrees, by_parts
@@ -41,11 +42,7 @@ def draw(kind: str) -> Image.Image:
             pay, render = player.pay(html), env.core.browser.render(turn.corrupted.workspace.with_html(html))
             caption = f"{name}: paper {pay.paper:.2f}, guarded {pay.guarded:.2f}"
             panels.append((caption, Image.fromarray(render.crop(window))))
-    top, bottom = side_by_side(dict(panels[:3])), side_by_side(dict(panels[3:]))
-    sheet = Image.new("RGB", (top.width, 2 * top.height))
-    sheet.paste(top)
-    sheet.paste(bottom, (0, top.height))
-    return sheet
+    return stacked([side_by_side(dict(panels[:3])), side_by_side(dict(panels[3:]))])
 
 
 if __name__ == "__main__":
