@@ -5,13 +5,15 @@ import threading
 from weakref import WeakKeyDictionary
 
 from web2code_gym.browser.packing import unpack
+from web2code_gym.browser.pixel_memory import give_back
 from web2code_gym.browser.png import Pixels
 
 # Ten pages of ordinary height.
 _BYTES_PER_EPISODE = 50_000_000
 _MOST_EPISODES = 8
-# However tall, the pages that one step compares never push each other out.
 _PAGES_OF_A_STEP = 4
+# However tall, the pages that one score compares never push each other out.
+_PAGES_KEPT = 3
 
 _decoded: WeakKeyDictionary[object, Pixels] = WeakKeyDictionary()
 """The least recently used come first."""
@@ -37,7 +39,9 @@ def pixels_of(snapshot: object, picture: bytes) -> Pixels:
 def keep_pixels(snapshot: object, pixels: Pixels) -> Pixels:
     with _lock:
         _decoded[snapshot] = pixels
-        _trim(_limit(), keep=_PAGES_OF_A_STEP)
+        _trim(_limit(), keep=_PAGES_KEPT)
+    if not holds_a_step(pixels.size // 3):
+        give_back()
     return pixels
 
 

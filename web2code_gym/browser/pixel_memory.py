@@ -1,5 +1,6 @@
 """Room for a page's pixels. Fresh memory costs as much as filling it, so a little is kept for reuse."""
 
+import ctypes
 import mmap
 import weakref
 from collections import deque
@@ -21,6 +22,13 @@ def room_for(size: int) -> NDArray[np.uint8]:
     if len(room) <= _LARGEST_KEPT:
         weakref.finalize(whole, _spare.append, room)
     return whole[:size]
+
+
+def give_back() -> None:
+    """Returns the spare room to the system, and the holes that packed pictures have left in the C heap."""
+    _spare.clear()
+    with suppress(AttributeError):  # Only glibc has it.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _reused(size: int) -> mmap.mmap | None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from web2code_gym.envs.debug.task import Covered, DebugTask
 from web2code_gym.errors import PatchError, TaskSetError
 from web2code_gym.projects.project import Project
+from web2code_gym.validation import first_fault
 from web2code_gym.workspace import Workspace, content_hash
 from web2code_gym.workspace.folders import read_folder
 
@@ -68,8 +69,7 @@ def read_project_tasks(folder: Path) -> ProjectTasks:
             )
         manifest, files = _Manifest.model_validate(stored), Workspace(read_folder(folder / SOURCE))
     except (OSError, ValueError, PatchError) as error:
-        first = error.errors()[0] if isinstance(error, ValidationError) else None
-        reason = f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first else error
+        reason = ": ".join(first_fault(error)) if isinstance(error, ValidationError) else error
         raise TaskSetError(f"{folder / MANIFEST} can't be read: {reason}") from None
     if files.digest != manifest.digest:
         raise TaskSetError(
