@@ -30,10 +30,10 @@ def test_tall_pages_keep_their_layouts_and_give_up_their_pixels_for_a_render(ren
     assert held[0].pixels.min() < 128
 
 
-def test_only_the_pages_of_a_step_may_pass_the_budget(renders):
+def test_only_the_pages_of_a_score_may_pass_the_budget(renders):
     held = [renders.true(page) for page in pages("abcdef", 7000)]
     pixels = [weakref.ref(each.pixels) for each in held]
-    assert [each() is not None for each in pixels] == [False] * 2 + [True] * 4
+    assert [each() is not None for each in pixels] == [False] * 3 + [True] * 3
 
 
 def test_ordinary_pages_stay_decoded_through_a_render(renders):

@@ -1,10 +1,11 @@
 """The one limit on a process's decoded screenshots. A snapshot that loses its pixels decodes them again."""
 
+import math
 import os
 import threading
 from weakref import WeakKeyDictionary
 
-from web2code_gym.browser.packing import unpack
+from web2code_gym.browser.packing import size_of, unpack
 from web2code_gym.browser.pixel_memory import give_back
 from web2code_gym.browser.png import Pixels
 
@@ -33,6 +34,7 @@ def pixels_of(snapshot: object, picture: bytes) -> Pixels:
         if (pixels := _decoded.pop(snapshot, None)) is not None:
             _decoded[snapshot] = pixels
             return pixels
+        _trim(_limit() - 3 * math.prod(size_of(picture)), keep=_PAGES_KEPT - 1)
     return keep_pixels(snapshot, unpack(picture))
 
 

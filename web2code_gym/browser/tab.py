@@ -13,6 +13,7 @@ from web2code_gym.browser.camera import Camera
 from web2code_gym.browser.devtools import BrowserFailure, Json, RendererCrash
 from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.paint import STYLES, read_paint
+from web2code_gym.browser.pixel_memory import give_back
 from web2code_gym.browser.png import Pixels
 from web2code_gym.browser.site import Fetch, Resource
 from web2code_gym.browser.snapshot import Snapshot, collector_paused, read_layout
@@ -24,7 +25,7 @@ _SETTLE = files(__package__).joinpath("settle.js").read_text(encoding="utf-8")
 _CLOCK = files(__package__).joinpath("clock.js").read_text(encoding="utf-8")
 _NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 _TYPE_OF_UNKNOWN_FILES = {"Stylesheet": "text/css", "Script": "text/javascript"}
-_REWRITES_BETWEEN_SWEEPS = 20
+_REWRITES_BETWEEN_SWEEPS = 8
 _ELEMENTS_BETWEEN_COLLECTIONS = 5000
 
 _OWN_FILES = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"
@@ -206,6 +207,7 @@ class Tab:
     def _collect_garbage(self) -> None:
         self._elements_dropped = 0
         self._call("HeapProfiler.collectGarbage")
+        give_back()
 
     def _wait_for_load(self) -> None:
         # Some loads, such as that of an external <use>, end only in a frame.
