@@ -26,7 +26,7 @@ from benchmarks.soak_answers import FAMILIES, ORDINARY
 HOSTILE_SHARE, SECONDS_BETWEEN_KILLS, GENERATED_TASKS = 0.1, 30, 2
 WINDOWS, MOST_GROWTH, HANG_SECONDS = 10, 0.1, 120
 # A script that takes longer sits out some passes, or the sites and time limits would take all day.
-SECONDS_FOR_EACH_PASS, MOST_PASSES_BETWEEN = 0.5, 14
+SECONDS_FOR_EACH_PASS, MOST_PASSES_BETWEEN = 0.4, 17
 ON_THE_TASK_SET = "micro", "macro", "page"
 
 

@@ -106,9 +106,10 @@ class PageBrowser(Browser):
         scripts: bool = False,
         paint: bool = False,
         meanwhile: Callable[[], None] | None = None,
+        styles: bool = True,
     ) -> Snapshot:
         if not _is_live(workspace):
-            return super().render(workspace, paint=paint, meanwhile=meanwhile)
+            return super().render(workspace, paint=paint, meanwhile=meanwhile, styles=styles)
         return self._visit(workspace, self._tried).snapshot
 
     def behaviour(self, workspace: Workspace) -> Behaviour:
