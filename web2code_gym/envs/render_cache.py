@@ -34,7 +34,7 @@ class RenderCache:
     def __init__(
         self, browser: Browser, episodes: int, true_pages: int, *, paint: bool, behaviour: bool = False
     ) -> None:
-        """The policy's pages have a `paint` only if asked. Their `behaviour` is read while they are loaded."""
+        """`paint` and `behaviour` say what is read of the policy's pages while each is loaded."""
         self._browser, self._paint, self._behaviour = browser, paint, behaviour
         self._true: LRUCache[str, _Entry] = LRUCache(true_pages * episodes)
         self._own: LRUCache[str, _Entry] = LRUCache(_OWN_PAGES * episodes)
