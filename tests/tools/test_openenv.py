@@ -93,7 +93,7 @@ def test_a_mistake_is_named_and_leaves_the_session_usable(served):
         with pytest.raises(RuntimeError, match="Unknown option 'tsak'"):
             remote.reset(tsak=1)
         assert remote.reset(seed=1).observation["html"] == remote.reset(seed=1).observation["html"]
-        with pytest.raises(RuntimeError, match="text of a patch"):
+        with pytest.raises(RuntimeError, match="An action is text, such as a patch, not int"):
             remote.step({"text": 5})
         assert remote.step({"text": ""}).reward < 0
 
