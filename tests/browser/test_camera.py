@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from web2code_gym.browser import Browser, frame_buffer
+from web2code_gym.browser.camera import Camera
 from web2code_gym.browser.frame_buffer import FrameBuffer
 from web2code_gym.workspace import Viewport, Workspace
 
@@ -95,3 +96,16 @@ def test_a_view_keeps_its_pixels_when_their_memory_could_be_reused(browser):
     for page in others:
         browser.render(page)
     assert np.array_equal(corner, expected)
+
+
+def test_no_frame_shows_only_a_part_of_the_page(browser, monkeypatch):
+    """On a busy machine, Chromium left a real page's slider out of the frame that followed such a one."""
+    drawn, draw = set(), Camera._draw_only
+    monkeypatch.setattr(Camera, "_draw_only", lambda self, size: (drawn.add(size), draw(self, size))[1])
+    if not browser.about().frame_control:
+        pytest.skip("needs the headless shell on Linux")
+    for page in pages(7):
+        browser.behaviour(page)
+        drawn.clear()
+        size = browser.render(page).page[2:]
+        assert drawn == {size}

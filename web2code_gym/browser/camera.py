@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 Size = tuple[int, int]
 _FRAME = "HeadlessExperimental.beginFrame"
 _PNG = {"format": "png", "optimizeForSpeed": True}
-_SAMPLE_ROWS = 96
 _MOST_FRAMES = 4
 # In a row. The buffer of a tab that has just been closed can be in the way of the first.
 _TRIES = 3
@@ -32,12 +31,12 @@ _LEAST_PIXELS = 1 << 19
 
 class Camera:
     def __init__(self, chromium: Chromium, session: str, target: str, *, direct: bool) -> None:
-        """Finding the frame buffer takes a few frames, so `direct` is for a tab that is kept."""
+        """The first picture is a screenshot anyway, so `direct` is for a tab that is kept."""
         self._connection, self._session, self._target = chromium.connection, session, target
         self._frame_control = chromium.frame_control
         self._tries = _TRIES if direct and chromium.frame_control else 0
         self._buffer: FrameBuffer | None = None
-        self._checked = False
+        self._window, self._checked = (0, 0), False
 
     def resize(self, viewport: Viewport) -> None:
         """Chromium passes on one new size for each frame, so after several its frames lag behind."""
@@ -50,12 +49,11 @@ class Camera:
 
     def start(self, size: Size) -> Callable[[], Pixels]:
         """Has Chromium draw the page, which is of this size. The function waits for the picture."""
-        if self._tries and self._open_window(size) and self._check(size[0]):
-            self._tries = _TRIES
-        else:
-            self._tries, self._buffer = max(0, self._tries - 1), None
+        if self._tries:
+            self._fit_window(size)
+        if not self._checked:
             screenshot = self._start_screenshot(size)
-            return lambda: self._finish_screenshot(screenshot, size)
+            return lambda: self._check(self._finish_screenshot(screenshot, size))
         self._draw_only(size)
         frame = self._connection.start(_FRAME, {}, self._session)
 
@@ -64,50 +62,51 @@ class Camera:
                 try:
                     return self._buffer.read(*size)
                 except OSError:
-                    self._buffer = None
-            return self._screenshot(size)
+                    self._checked = False
+            return self._finish_screenshot(self._start_screenshot(size), size)
 
         return finish
 
-    def _open_window(self, size: Size) -> bool:
+    def _fit_window(self, size: Size) -> None:
         """The frame buffer has the size of the tab's window, of which the page takes the top left."""
-        # Imported here so that `--help` doesn't wait for Numba.
-        from web2code_gym.browser.frame_buffer import FrameBuffer
-
         least = size[0], max(size[1], _LEAST_PIXELS // size[0])
         width, height = (
             step * math.ceil(side / step) for side, step in zip(least, _WINDOW_STEPS, strict=True)
         )
-        width, old = width + _WINDOW_MARGIN, self._buffer
-        if old and old.width == width and 0 <= old.height - height <= _MOST_SPARE_ROWS:
-            return True
+        width += _WINDOW_MARGIN
+        if self._window[0] == width and 0 <= self._window[1] - height <= _MOST_SPARE_ROWS:
+            return
         call = self._connection.call
         window = call("Browser.getWindowForTarget", {"targetId": self._target})["windowId"]
         call("Browser.setWindowBounds", {"windowId": window, "bounds": {"width": width, "height": height}})
         self._emulate_screen(self._viewport)
-        self._buffer, self._checked = None, False
-        self._screenshot((size[0], _SAMPLE_ROWS))  # The buffer is made when it is first drawn into.
-        processes = call("SystemInfo.getProcessInfo")["processInfo"]
-        with suppress(OSError):
-            process = next(each["id"] for each in processes if each["type"] == "browser")
-            self._buffer = FrameBuffer.find(process, width, height)
-        return self._buffer is not None
+        self._window, self._buffer, self._checked = (width, height), None, False
 
-    def _check(self, width: int) -> bool:
-        """Whether the buffer holds what a screenshot of the page's top shows."""
-        if self._buffer and not self._checked:
-            sample = self._screenshot((width, _SAMPLE_ROWS))
-            with suppress(OSError):
-                self._checked = np.array_equal(sample, self._buffer.read(width, _SAMPLE_ROWS))
-        return self._checked
+    def _check(self, screenshot: Pixels) -> Pixels:
+        """Notes whether the buffer holds this screenshot, and hands it on.
+
+        A strip would be quicker, but Chromium can then leave a picture out of the next, larger frame.
+        """
+        if not self._tries:
+            return screenshot
+        with suppress(OSError):
+            if buffer := self._buffer or self._find_buffer():
+                self._checked = np.array_equal(screenshot, buffer.read(*screenshot.shape[1::-1]))
+        self._tries, self._buffer = (_TRIES, buffer) if self._checked else (self._tries - 1, None)
+        return screenshot
+
+    def _find_buffer(self) -> "FrameBuffer | None":
+        # Imported here so that `--help` doesn't wait for Numba.
+        from web2code_gym.browser.frame_buffer import FrameBuffer
+
+        processes = self._connection.call("SystemInfo.getProcessInfo")["processInfo"]
+        process = next(each["id"] for each in processes if each["type"] == "browser")
+        return FrameBuffer.find(process, *self._window)
 
     def _comes_to_rest(self) -> bool:
         """Only a frame that changes nothing shows that the one before it was the last."""
         frames = (self._connection.call(_FRAME, {}, self._session) for _ in range(_MOST_FRAMES))
         return not all(frame["hasDamage"] for frame in frames)
-
-    def _screenshot(self, size: Size) -> Pixels:
-        return self._finish_screenshot(self._start_screenshot(size), size)
 
     def _start_screenshot(self, size: Size) -> int:
         if not self._frame_control:
