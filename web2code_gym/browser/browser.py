@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
-from web2code_gym.browser import cache, pixel_budget
+from web2code_gym.browser import cache
 from web2code_gym.browser.app import AppTab
 from web2code_gym.browser.behaviour import Behaviour, read_behaviour
 from web2code_gym.browser.devtools import BrowserFailure, PageFailure
@@ -92,7 +92,7 @@ class Browser:
     ) -> Snapshot:
         """`meanwhile` is called while Chromium draws, and must not use this browser.
 
-        Without `styles` it is quicker, and the snapshot has no `paint`.
+        With neither `styles` nor `paint` it is quicker, and the snapshot has no `paint()`.
         """
         html = workspace.get(ENTRY, b"")
         if len(html) > MAX_HTML_BYTES:
@@ -106,7 +106,6 @@ class Browser:
         if not in_utf8:
             raise PageError(f"{ENTRY} is not in UTF-8.")
         _check_tags(html)
-        pixel_budget.make_room_for_a_render()
 
         def capture(_: Chromium, tab: Tab) -> Snapshot:
             tab = self._show(tab, workspace)

@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from web2code_gym.browser.snapshot import Recording, Snapshot
 from web2code_gym.workspace import Workspace
 
-_BYTES, _BYTES_AT_HAND = 256_000_000, 5_000_000
+_BYTES, _BYTES_AT_HAND = 512_000_000, 5_000_000
 
 
 class _Store(LRUCache[str, int]):

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pybase64
 
 from web2code_gym.browser.devtools import Json
 from web2code_gym.browser.launch import Chromium
+from web2code_gym.browser.pixel_budget import make_room_for
 from web2code_gym.browser.png import Pixels, decode_png, png_size
 from web2code_gym.workspace import Viewport
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 Size = tuple[int, int]
 _FRAME = "HeadlessExperimental.beginFrame"
 _PNG = {"format": "png", "optimizeForSpeed": True}
-_MOST_FRAMES = 4
+_MOST_FRAMES, _COPIES_IN_A_SCREENSHOT = 4, 2
 # In a row. The buffer of a tab that has just been closed can be in the way of the first.
 _TRIES = 3
 _WINDOW_STEPS, _MOST_SPARE_ROWS = (64, 512), 1024
@@ -51,6 +50,7 @@ class Camera:
         """Has Chromium draw the page, which is of this size. The function waits for the picture."""
         if self._tries:
             self._fit_window(size)
+        make_room_for(math.prod(size), copies=1 if self._checked else _COPIES_IN_A_SCREENSHOT)
         if not self._checked:
             screenshot = self._start_screenshot(size)
             return lambda: self._check(self._finish_screenshot(screenshot, size))
@@ -89,10 +89,13 @@ class Camera:
         """
         if not self._tries:
             return screenshot
-        with suppress(OSError):
-            if buffer := self._buffer or self._find_buffer():
-                self._checked = np.array_equal(screenshot, buffer.read(*screenshot.shape[1::-1]))
-        self._tries, self._buffer = (_TRIES, buffer) if self._checked else (self._tries - 1, None)
+        try:
+            buffer = self._buffer or self._find_buffer()
+            self._buffer = buffer if buffer and buffer.shows(screenshot) else None
+        except OSError:
+            self._buffer = None
+        self._checked = self._buffer is not None
+        self._tries = _TRIES if self._checked else self._tries - 1
         return screenshot
 
     def _find_buffer(self) -> "FrameBuffer | None":

@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -39,13 +40,28 @@ class FrameBuffer:
     def read(self, width: int, height: int) -> Pixels:
         """The top left corner. Raises `OSError` if the system forbids it or the process has gone."""
         pixels = room_for(3 * width * height).reshape(height, 3 * width)
-        rows = np.empty((_ROWS_AT_ONCE, _BYTES_PER_PIXEL * self.width), np.uint8)
-        for top in range(0, height, _ROWS_AT_ONCE):
-            some = rows[: height - top]
-            _copy(self.process, self.address + top * rows.shape[1], some)
-            _to_rgb(some, pixels[top : top + _ROWS_AT_ONCE])
+        for top, band in self._bands(height):
+            _to_rgb(band, pixels[top : top + len(band)])
         pixels.flags.writeable = False
         return pixels.reshape(height, width, 3)
+
+    def shows(self, picture: Pixels) -> bool:
+        """Whether `read` would give this. It takes no room for a second copy."""
+        rows = picture.reshape(len(picture), -1)
+        found = np.empty_like(rows[:_ROWS_AT_ONCE])
+        for top, band in self._bands(len(rows)):
+            _to_rgb(band, found[: len(band)])
+            if not np.array_equal(found[: len(band)], rows[top : top + len(band)]):
+                return False
+        return True
+
+    def _bands(self, height: int) -> Iterator[tuple[int, Pixels]]:
+        """Each overwrites the one before it."""
+        rows = np.empty((_ROWS_AT_ONCE, _BYTES_PER_PIXEL * self.width), np.uint8)
+        for top in range(0, height, _ROWS_AT_ONCE):
+            band = rows[: height - top]
+            _copy(self.process, self.address + top * rows.shape[1], band)
+            yield top, band
 
 
 _Span = ctypes.c_size_t * 2

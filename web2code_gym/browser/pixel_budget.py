@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+from itertools import count
 from weakref import WeakKeyDictionary
 
 from web2code_gym.browser.packing import size_of, unpack
@@ -15,10 +16,12 @@ _MOST_EPISODES = 8
 _PAGES_OF_A_STEP = 4
 # However tall, the pages that one score compares never push each other out.
 _PAGES_KEPT = 3
+_CALLS_BETWEEN_RETURNS = 32
 
 _decoded: WeakKeyDictionary[object, Pixels] = WeakKeyDictionary()
 """The least recently used come first."""
 _episodes: WeakKeyDictionary[object, int] = WeakKeyDictionary()
+_calls = count(1)
 _lock = threading.Lock()
 os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
@@ -34,7 +37,7 @@ def pixels_of(snapshot: object, picture: bytes) -> Pixels:
         if (pixels := _decoded.pop(snapshot, None)) is not None:
             _decoded[snapshot] = pixels
             return pixels
-        _trim(_limit() - 3 * math.prod(size_of(picture)), keep=_PAGES_KEPT - 1)
+    make_room_for(math.prod(size_of(picture)), keep=_PAGES_KEPT - 1)
     return keep_pixels(snapshot, unpack(picture))
 
 
@@ -42,15 +45,16 @@ def keep_pixels(snapshot: object, pixels: Pixels) -> Pixels:
     with _lock:
         _decoded[snapshot] = pixels
         _trim(_limit(), keep=_PAGES_KEPT)
-    if not holds_a_step(pixels.size // 3):
-        give_back()
     return pixels
 
 
-def make_room_for_a_render() -> None:
-    """Chromium's peak comes now, and grows with the page. The last page used stands in for the next."""
+def make_room_for(area: int, copies: int = 1, keep: int = 0) -> None:
+    """Comes before a picture is taken or decoded, which is when memory peaks."""
     with _lock:
-        _trim(_limit() - sum(each.nbytes for each in [*_decoded.values()][-1:]), keep=0)
+        _trim(_limit() - copies * 3 * area, keep)
+    # The heap grows slowly with ordinary pages, and fresh memory is slow to fill.
+    if not holds_a_step(area) or next(_calls) % _CALLS_BETWEEN_RETURNS == 0:
+        give_back()
 
 
 def holds_a_step(area: int) -> bool:

@@ -13,7 +13,6 @@ from web2code_gym.browser.camera import Camera
 from web2code_gym.browser.devtools import BrowserFailure, Json, RendererCrash
 from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.paint import STYLES, read_paint
-from web2code_gym.browser.pixel_memory import give_back
 from web2code_gym.browser.png import Pixels
 from web2code_gym.browser.site import Fetch, Resource
 from web2code_gym.browser.snapshot import Snapshot, collector_paused, read_layout
@@ -180,7 +179,7 @@ class Tab:
         self, paint: bool = False, meanwhile: Callable[[], None] | None = None, styles: bool = True
     ) -> Snapshot:
         """The settled page. While the picture is awaited, `paint` is read and `meanwhile` is called."""
-        picture = self.camera.start(self._size)
+        picture, styles = self.camera.start(self._size), styles or paint
         # The renderer lists the layout while the browser process draws.
         wanted = {"computedStyles": STYLES if styles else [], "includePaintOrder": styles}
         listing = self._connection.start("DOMSnapshot.captureSnapshot", wanted, self._session)
@@ -207,7 +206,6 @@ class Tab:
     def _collect_garbage(self) -> None:
         self._elements_dropped = 0
         self._call("HeapProfiler.collectGarbage")
-        give_back()
 
     def _wait_for_load(self) -> None:
         # Some loads, such as that of an external <use>, end only in a frame.

@@ -67,7 +67,7 @@ class RenderCache:
             raise PageError(entry.refusal)
         entry.snapshot = entry.snapshot or cache.find(page)
         if entry.snapshot is None:
-            styles = self._paint or page.digest in self._true
+            styles = page.digest in self._true
             try:
                 entry.snapshot = self._browser.render(
                     page, paint=self._paint, meanwhile=lambda: self._decode(soon), styles=styles
