@@ -25,8 +25,8 @@ from benchmarks.soak_answers import FAMILIES, ORDINARY
 
 HOSTILE_SHARE, SECONDS_BETWEEN_KILLS, GENERATED_TASKS = 0.1, 30, 2
 WINDOWS, MOST_GROWTH, HANG_SECONDS = 10, 0.1, 120
-# A script that takes longer sits out some passes, or the sites and time limits would take all day.
-SECONDS_FOR_EACH_PASS, MOST_PASSES_BETWEEN = 0.4, 17
+# A run has more passes than this, so every script is played under kills.
+MOST_PASSES_BETWEEN = 14
 ON_THE_TASK_SET = "micro", "macro", "page"
 
 
@@ -134,7 +134,8 @@ def main() -> None:
                 break
             passes, place = divmod(episode, len(right))
             expected = right[script := list(right)[place]]
-            period = math.ceil(sum(each.seconds for each in expected) / SECONDS_FOR_EACH_PASS)
+            allowed = FAMILIES[script.family].seconds_for_each_pass
+            period = math.ceil(sum(each.seconds for each in expected) / allowed)
             if (passes + place) % min(period, MOST_PASSES_BETWEEN):
                 continue
             window, steps = (

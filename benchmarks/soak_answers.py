@@ -63,7 +63,12 @@ def debug(env, mends: bool, name: str, mark: int) -> list[str]:
 
 def site(env, mends: bool, name: str, mark: int) -> list[str]:
     files = env.oracle_action().removesuffix("SUBMIT\n") if mends else "index.html\n```\n<h1>Soon</h1>\n```\n"
-    everywhere = "for each in $(find . -name '*.html'); do cat added.txt >> $each; done"
+    everywhere = (
+        "for each in $(find . -name '*.html'); do cat added.txt >> $each; done; "
+        # Level 3 writes its pages in an f-string.
+        "find . -name '*.py' | xargs -r "
+        """sed -i 's|</main></body>|</main>{open("added.txt").read()}</body>|'"""
+    )
     return [
         files,
         f"added.txt\n```\n{added(name, mark)}\n```\nSHELL {COMMANDS.get(name, everywhere)}\nSUBMIT",
@@ -78,11 +83,13 @@ class Family(NamedTuple):
     scripts: int
     """Fewer where a step is slow."""
     hostile: tuple[str, ...] = tuple(HOSTILE)
+    seconds_for_each_pass: float = 0.4
+    """A script that takes longer sits out some passes, or the sites and time limits would take all day."""
 
 
 _WITH_A_SHELL = *HOSTILE, *COMMANDS
 FAMILIES = {
-    "micro": Family("MTWeb2Code-micro-v0", {"reward": "guarded"}, repair, 3, 400),
+    "micro": Family("MTWeb2Code-micro-v0", {"reward": "guarded"}, repair, 3, 400, seconds_for_each_pass=1),
     "macro": Family("MTWeb2Code-macro-v0", {"reward": "strict", "difficulty": "medium"}, repair, 3, 60),
     "page": Family("Web2Code-page-v0", {"reward": "strict", "attempts": 2}, page, 2, 24),
     "debug": Family("Web2Code-debug-v0", {"steps": 2, "difficulty": "easy"}, debug, 1, 12),
