@@ -42,6 +42,16 @@ def test_only_text_that_shows_counts(verifier):
     assert [piece for piece, verdict in zip(pieces.values(), found, strict=True) if verdict == "pass"] == SEEN
 
 
+def test_endless_motion_neither_shows_hidden_text_nor_dodges_a_click(verifier):
+    page = """<style>@keyframes tint { to { background: red } }
+    @keyframes roam { to { translate: 600px } }</style>
+    <div style="position: relative"><p>Hidden</p>
+    <div style="position: absolute; inset: 0; background: blue; animation: tint 97ms infinite"></div></div>
+    <button style="animation: roam 97ms infinite" onclick="this.after('Caught')">Go</button>"""
+    cases = ([], ['"Hidden" is visible']), (['Click "Go"'], ['"Caught" is visible'])
+    assert verdicts(verifier, page, *cases) == ["fail", "pass"]
+
+
 def test_a_link_is_no_heading(verifier):
     heading = ["The page displays the Prices heading"]
     assert verdicts(verifier, PAGES, ([], heading), (["Click the Prices link"], heading)) == ["fail", "pass"]

@@ -11,6 +11,7 @@ from web2code_gym import BrowserError, SandboxError
 from web2code_gym.browser.devtools import RendererCrash
 from web2code_gym.browser.live import User
 from web2code_gym.browser.live.window import Window
+from web2code_gym.pages.sites.workflows import Case, Resolution, Workflow
 from web2code_gym.sandbox import Sandbox, bubblewrap, deployed, run_command
 from web2code_gym.sandbox.gateways import outward
 from web2code_gym.workspace import Workspace
@@ -163,6 +164,33 @@ def test_a_page_that_eats_memory_or_hangs_is_an_outcome(verifier, monkeypatch):
         verifier, "<button onclick='for (;;);'>Go</button>", (['Click "Go"'], ['"Go" is visible'])
     ).cases
     assert hung.verdict == "blocked" and "in time" in hung.reason
+
+
+def test_a_front_page_that_hangs_is_not_opened_for_each_workflow(verifier, monkeypatch):
+    record(verifier, "<p>The browser is warm")
+    monkeypatch.setattr("web2code_gym.browser.live.window._HANG_SECONDS", 3)
+    monkeypatch.setattr("web2code_gym.browser.live.window._LOAD_SECONDS", 1)
+    visits, visit = [], verifier.visitor.visit
+    monkeypatch.setattr(verifier.visitor, "visit", lambda *args: (visits.append(args), visit(*args))[1])
+    case = Case(objective="", actions=[], validations=['"Go" is visible'])
+    workflows = [
+        Workflow(index=at, content=[case], resolution=Resolution(width=800, height=600)) for at in range(4)
+    ]
+    evidence = verifier.record(Workspace.of_page("<script>for (;;);</script>Go"), workflows)
+    assert [each.verdict for each in evidence.cases] == ["blocked"] * 4
+    assert len(visits) == 2  # The second confirms the first.
+
+
+def test_a_page_that_frames_itself_is_refused_and_frames_of_pages_left_behind_do_not_count(verifier):
+    many = "".join(f"<iframe src='?{at}'></iframe>" for at in range(10))
+    [nested] = record(verifier, f"Go{many}", ([], ['"Go" is visible'])).cases
+    assert (nested.verdict, nested.reason) == (
+        "blocked",
+        "The page has more than 100 frames, which is the limit.",
+    )
+    page = "<a href='/?again'>Go</a>" + "<iframe></iframe>" * 60
+    [flat] = record(verifier, page, (['Click "Go"'], ['"Go" is visible'])).cases
+    assert flat.verdict == "pass"
 
 
 def test_nothing_survives():

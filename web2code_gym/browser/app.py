@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from web2code_gym.browser.behaviour import Behaviour, read_behaviour
 from web2code_gym.browser.devtools import Json, thrown_error
+from web2code_gym.browser.frames import FrameCount
 from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.live.input import Control, Input
 from web2code_gym.browser.site import Resource, url_of
@@ -47,7 +48,7 @@ class AppTab(Tab):
 
     def __init__(self, chromium: Chromium) -> None:
         self.errors: deque[str] = deque(maxlen=_ERRORS_KEPT)
-        self._wanted, self.views = "", 0
+        self._wanted, self.views, self._frames = "", 0, FrameCount()
         self.touched: frozenset[str] = frozenset()
         """The anchors of the element that the last step pointed at, and of those around it."""
         super().__init__(chromium, scripts=True)
@@ -154,6 +155,7 @@ class AppTab(Tab):
         self.call("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
 
     def _on_event(self, method: str, event: Json) -> None:
+        self._frames.note(method, event)
         if method == "Page.frameRequestedNavigation" and event["frameId"] == self._frame:
             self._wanted = event["url"]
         elif method == "Runtime.exceptionThrown":

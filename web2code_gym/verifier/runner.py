@@ -150,14 +150,15 @@ class Verifier:
                 results: list[CaseResult] = []
                 shots: dict[str, Snapshot] = {}
                 if deployment.proxy and hangs < _MOST_HANGS:
-                    viewport = Viewport(**workflow.resolution.model_dump())
+                    viewport, user = Viewport(**workflow.resolution.model_dump()), None
                     try:
                         with self.visitor.visit(deployment.proxy, viewport) as user:
                             CaseRunner(workflow.index, user, config, results, route).play_all(
                                 workflow, shots if pictured else None
                             )
                     except PageError as error:
-                        obstacle, hangs = str(error), hangs + 1
+                        # Every workflow starts on the front page, so if that never opened, none can.
+                        obstacle, hangs = str(error), hangs + 1 if user else _MOST_HANGS
                 unreached = workflow.content[len(results) :]
                 evidence.cases += [
                     *results,

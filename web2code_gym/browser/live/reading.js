@@ -166,7 +166,9 @@ function lines() {
 function endAnimations() {
   for (const animation of document.getAnimations()) {
     const { endTime } = animation.effect.getComputedTiming();
+    // As in a screenshot. Where a click lands and which pixels change would depend on the moment.
+    if (endTime === Infinity) animation.cancel();
     // A long one may be a notice's time to stay.
-    if (animation.playState === "running" && animation.playbackRate && endTime <= 1000) animation.finish();
+    else if (animation.playState === "running" && animation.playbackRate && endTime <= 1000) animation.finish();
   }
 }

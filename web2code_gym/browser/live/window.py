@@ -11,6 +11,7 @@ import orjson
 import pybase64
 
 from web2code_gym.browser.devtools import CommandRefused, Connection, Json, RendererCrash
+from web2code_gym.browser.frames import FrameCount
 from web2code_gym.browser.live.cdn import INTERCEPTED, Cdn
 from web2code_gym.browser.paint import STYLES
 from web2code_gym.browser.png import Pixels, decode_png
@@ -52,7 +53,7 @@ class Window:
         self._navigating, self._world, self._wanted = False, 0, ""
         self._loading: set[str] = set()
         self._listening = self._answered = False
-        self._cdn = Cdn()
+        self._cdn, self._frames = Cdn(), FrameCount()
         self._session = ""
         # Chromium would otherwise go around the proxy for the machine's own addresses.
         self._context = self.call(
@@ -192,6 +193,7 @@ class Window:
         self.console.append(line[:_LONGEST_LINE])
 
     def _on_event(self, method: str, event: Json) -> None:
+        self._frames.note(method, event)
         in_main_frame = event.get("frameId") == self.target
         match method:
             case "Runtime.executionContextCreated":

@@ -1,0 +1,30 @@
+"""Counts a page's frames. A page that frames itself grows until Chromium's own limit, and takes minutes."""
+
+from web2code_gym.browser.devtools import Json, PageFailure
+from web2code_gym.limits import MAX_FRAMES
+
+
+class TooManyFrames(PageFailure):
+    """No fault of the machine's looks like this, so once is enough."""
+
+    evidence = 1.0
+
+    def __init__(self) -> None:
+        super().__init__(f"has more than {MAX_FRAMES} frames, which is the limit")
+
+
+class FrameCount:
+    def __init__(self) -> None:
+        self._frames: set[str] = set()
+
+    def note(self, method: str, event: Json) -> None:
+        """Takes every event of a tab."""
+        match method:
+            case "Page.frameAttached":
+                self._frames.add(event["frameId"])
+                if len(self._frames) > MAX_FRAMES:
+                    raise TooManyFrames
+            case "Page.frameDetached":
+                self._frames.discard(event["frameId"])
+            case "Page.frameNavigated" if "parentId" not in event["frame"]:
+                self._frames.clear()
