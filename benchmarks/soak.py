@@ -153,7 +153,8 @@ def main() -> None:
             print(progress, end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr)
         done.set()
         seen.update(psutil.Process().children(recursive=True))
-    psutil.wait_procs(seen, timeout=5)
+    # After hours, a dead process's id may belong to a thread, which can't be waited for.
+    psutil.wait_procs(list(filter(is_alive, seen)), timeout=5)
     left, drifts = sum(map(is_alive, seen)), []
     print(
         f"{dict(played)}, {hostile} hostile, {len(killed)} kills, {wrong} wrong episodes,"
