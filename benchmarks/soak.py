@@ -25,7 +25,6 @@ from benchmarks.soak_answers import FAMILIES, ORDINARY
 
 HOSTILE_SHARE, SECONDS_BETWEEN_KILLS, GENERATED_TASKS = 0.1, 30, 2
 WINDOWS, MOST_GROWTH, HANG_SECONDS = 10, 0.1, 120
-# A run has more passes than this, so every script is played under kills.
 MOST_PASSES_BETWEEN = 14
 ON_THE_TASK_SET = "micro", "macro", "page"
 
@@ -74,8 +73,10 @@ def play(env: gymnasium.Env, script: Script, mark: int) -> list[Played]:
 
 def is_ours(process: psutil.Process) -> bool:
     """A site's own server is spared: its death would rightly be the site's fault."""
-    # Debian starts Chromium from a shell, whose death would leave it running and out of our sight.
-    return "chrom" in process.exe() or process.exe().endswith("/node")
+    with suppress(psutil.NoSuchProcess):
+        # Debian starts Chromium from a shell, whose death would leave it running and out of our sight.
+        return "chrom" in process.exe() or process.exe().endswith("/node")
+    return False
 
 
 def kill_at_random(done: threading.Event, killed: list[psutil.Process], seen: set[psutil.Process]) -> None:
@@ -128,20 +129,21 @@ def main() -> None:
                 gymnasium.make(FAMILIES[name].env_id, **FAMILIES[name].arguments, **tasks)
             )
         right = calm_pass(envs)
+        unplayed = set(right)
         threading.Thread(target=kill_at_random, args=(done, killed, seen), daemon=True).start()
         for episode in count(1):
-            if played.total() >= total:
+            if (enough := played.total() >= total) and not unplayed:
                 break
             passes, place = divmod(episode, len(right))
             expected = right[script := list(right)[place]]
             allowed = FAMILIES[script.family].seconds_for_each_pass
             period = math.ceil(sum(each.seconds for each in expected) / allowed)
-            if (passes + place) % min(period, MOST_PASSES_BETWEEN):
+            # The run ends with any script that has not yet had its turn.
+            if script not in unplayed if enough else (passes + place) % min(period, MOST_PASSES_BETWEEN):
                 continue
-            window, steps = (
-                windows[played.total() * WINDOWS // total],
-                play(envs[script.family], script, episode),
-            )
+            unplayed.discard(script)
+            window = windows[min(played.total() * WINDOWS // total, WINDOWS - 1)]
+            steps = play(envs[script.family], script, episode)
             if [each[:2] for each in steps] != [each[:2] for each in expected]:
                 wrong += 1
                 print(f"episode {episode}, {script}: {steps} instead of {expected}", flush=True)
@@ -149,7 +151,7 @@ def main() -> None:
             hostile += sum(each.hostile for each in steps)
             slowest = max(slowest, *(each.seconds for each in steps))
             window.append(anonymous_megabytes())
-            progress = f"{played.total()} steps, {len(killed)} kills, {window[-1][0]:.0f} MB"
+            progress = f"{played.total()} steps, {len(killed)} kills, {window[-1][0]:.0f} MB, {slowest:.0f} s"
             print(progress, end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr)
         done.set()
         seen.update(psutil.Process().children(recursive=True))
