@@ -128,6 +128,19 @@ def test_commands_take_effect_in_order(begun):
     assert not info["applied"] and "one $x" in seen["files"]
 
 
+def test_a_preview_that_hangs_is_waited_out_once(begun, monkeypatch):
+    env = begun()
+    env.step(HOME)
+    monkeypatch.setattr("web2code_gym.browser.live.window._HANG_SECONDS", 3)
+    monkeypatch.setattr("web2code_gym.browser.live.window._LOAD_SECONDS", 1)
+    visitor = env.unwrapped.core.verifier.visitor
+    visits, visit = [], visitor.visit
+    monkeypatch.setattr(visitor, "visit", lambda *args: (visits.append(args), visit(*args))[1])
+    observation, *_ = env.step(whole_files({"index.html": "<html><script>for (;;);</script></html>"}))
+    assert observation["console_log"] == "The page did not finish rendering in time."
+    assert len(visits) == 1
+
+
 def test_three_sites_that_do_not_start_end_it_with_0(begun):
     env = begun()
     steps = [

@@ -193,6 +193,20 @@ def test_a_page_that_frames_itself_is_refused_and_frames_of_pages_left_behind_do
     assert flat.verdict == "pass"
 
 
+@pytest.mark.parametrize("into", ["document.body", "host.attachShadow({mode: 'open'})"])
+def test_a_page_that_grows_past_the_limit_of_elements_is_refused(verifier, into):
+    grow = f"{into}.innerHTML += '<i></i>'.repeat(50_000)"
+    page = f'<p id=host></p><button onclick="{grow}">Go</button>'
+    before, after = record(
+        verifier, page, ([], ['"Go" is visible']), (['Click "Go"'], ['"Go" is visible'])
+    ).cases
+    assert before.verdict == "pass"
+    assert (after.verdict, after.reason) == (
+        "blocked",
+        "The page has more than 50,000 elements, which is the limit.",
+    )
+
+
 def test_nothing_survives():
     script = b"setsid nohup sleep 4321 >/dev/null 2>&1 &\necho left > /tmp/trace\n" + SERVE
 

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 from web2code_gym.browser.behaviour import Behaviour, read_behaviour
 from web2code_gym.browser.devtools import Json, thrown_error
-from web2code_gym.browser.frames import FrameCount
 from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.live.input import Control, Input
 from web2code_gym.browser.site import Resource, url_of
+from web2code_gym.browser.size import FrameCount
 from web2code_gym.browser.tab import Tab
 from web2code_gym.browser.views import Step, View
 

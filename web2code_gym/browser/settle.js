@@ -1,5 +1,5 @@
 // Brings the page to rest and measures it as Playwright's full-page screenshot does.
-async (maxElements, staysScrolled) => {
+async function settle(maxElements, staysScrolled) {
   const root = document.documentElement;
   // These tags set state on the document that outlasts a rewrite of its content. Their styling does not.
   const settings = [...document.querySelectorAll("html, body, base, meta, style[title], link[title]")]
@@ -13,17 +13,8 @@ async (maxElements, staysScrolled) => {
   // These also govern what came before them, the second time.
   const spent = !!document.querySelector("[http-equiv=content-security-policy i], [http-equiv=default-style i]");
 
-  const trees = [document];
-  let elements = 0;
-  for (const tree of trees) {
-    const all = tree.querySelectorAll("*");
-    elements += all.length;
-    if (elements > maxElements) return { elements, settings, spent, width: 1, height: 1 };
-    for (const element of all) {
-      const inner = element.shadowRoot ?? element.contentDocument;
-      if (inner) trees.push(inner);
-    }
-  }
+  const { trees, elements } = treesOf(maxElements);
+  if (elements > maxElements) return { elements, settings, spent, width: 1, height: 1 };
   const everywhere = (selector) => trees.flatMap((tree) => [...tree.querySelectorAll(selector)]);
 
   // Stopping leaves a marquee wherever it has got to. A copy has not yet set off.
@@ -56,11 +47,7 @@ async (maxElements, staysScrolled) => {
 
   root?.getBoundingClientRect(); // Layout starts the loading of fonts and backgrounds.
   await document.fonts.ready;
-  for (const animation of trees.flatMap((tree) => tree.getAnimations())) {
-    if (!animation.timeline || animation.timeline.duration) continue; // Driven by scrolling, not by time.
-    if (!Number.isFinite(animation.effect.getComputedTiming().endTime)) animation.cancel();
-    else if (animation.playbackRate) animation.finish();
-  }
+  endAnimations(trees);
   if (!staysScrolled) scrollTo({ left: 0, top: 0, behavior: "instant" });
 
   const extent = (side) =>

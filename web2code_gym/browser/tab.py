@@ -20,8 +20,14 @@ from web2code_gym.errors import PageError
 from web2code_gym.limits import MAX_ELEMENTS, MAX_PAGE_HEIGHT, MAX_PAGE_WIDTH
 from web2code_gym.workspace import DEFAULT_VIEWPORT, Viewport
 
-_SETTLE = files(__package__).joinpath("settle.js").read_text(encoding="utf-8")
-_CLOCK = files(__package__).joinpath("clock.js").read_text(encoding="utf-8")
+
+def script(*paths: str) -> str:
+    """Files of this package, one after another."""
+    return "".join(files(__package__).joinpath(path).read_text(encoding="utf-8") for path in paths)
+
+
+_SETTLE = f"(...given) => {{{script('trees.js', 'settle.js')} return settle(...given)}}"
+_CLOCK = script("clock.js")
 _NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 _TYPE_OF_UNKNOWN_FILES = {"Stylesheet": "text/css", "Script": "text/javascript"}
 _REWRITES_BETWEEN_SWEEPS = 8

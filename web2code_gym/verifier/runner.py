@@ -150,15 +150,16 @@ class Verifier:
                 results: list[CaseResult] = []
                 shots: dict[str, Snapshot] = {}
                 if deployment.proxy and hangs < _MOST_HANGS:
-                    viewport, user = Viewport(**workflow.resolution.model_dump()), None
+                    viewport, opened = Viewport(**workflow.resolution.model_dump()), False
                     try:
                         with self.visitor.visit(deployment.proxy, viewport) as user:
+                            opened = True
                             CaseRunner(workflow.index, user, config, results, route).play_all(
                                 workflow, shots if pictured else None
                             )
                     except PageError as error:
                         # Every workflow starts on the front page, so if that never opened, none can.
-                        obstacle, hangs = str(error), hangs + 1 if user else _MOST_HANGS
+                        obstacle, hangs = str(error), hangs + 1 if opened else _MOST_HANGS
                 unreached = workflow.content[len(results) :]
                 evidence.cases += [
                     *results,

@@ -163,12 +163,10 @@ function lines() {
   return shown.slice(0, 2000).map(({ node, element }) => [squeeze(node.data).slice(0, 300), isHeading(element)]);
 }
 
-function endAnimations() {
-  for (const animation of document.getAnimations()) {
-    const { endTime } = animation.effect.getComputedTiming();
-    // As in a screenshot. Where a click lands and which pixels change would depend on the moment.
-    if (endTime === Infinity) animation.cancel();
-    // A long one may be a notice's time to stay.
-    else if (animation.playState === "running" && animation.playbackRate && endTime <= 1000) animation.finish();
-  }
+// Returns how many elements the page has.
+function calm(maxElements) {
+  const { trees, elements } = treesOf(maxElements);
+  // A long animation may be a notice's time to stay.
+  endAnimations(trees, ({ playState }, endTime) => playState === "running" && endTime <= 1000);
+  return elements;
 }

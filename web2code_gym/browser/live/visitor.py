@@ -37,9 +37,12 @@ class Visitor:
             self._chromium.connection.close()
         self._chromium, self._visits = None, 0
 
-    def retried(self, job: Callable[[], T]) -> T:
-        """Starts `job` again if the browser fails. Elsewhere, a page is blamed for its first failure."""
-        self._evidence = 0.0
+    def retried(self, job: Callable[[], T], *, scored: bool = True) -> T:
+        """Starts `job` again if the browser fails. Elsewhere, a page is blamed for its first failure.
+
+        Unless the job is `scored`, half the evidence will do, so a hang is not waited out twice.
+        """
+        self._evidence = 0.0 if scored else 0.5
         try:
             for _ in range(_TRIES - 1):
                 with suppress(BrowserError):

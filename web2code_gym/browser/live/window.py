@@ -4,19 +4,18 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import orjson
 import pybase64
 
 from web2code_gym.browser.devtools import CommandRefused, Connection, Json, RendererCrash
-from web2code_gym.browser.frames import FrameCount
 from web2code_gym.browser.live.cdn import INTERCEPTED, Cdn
 from web2code_gym.browser.paint import STYLES
 from web2code_gym.browser.png import Pixels, decode_png
+from web2code_gym.browser.size import FrameCount, TooLarge
 from web2code_gym.browser.snapshot import Recording, Snapshot, collector_paused
-from web2code_gym.browser.tab import AWAITED, SAME_EVERYWHERE
+from web2code_gym.browser.tab import AWAITED, SAME_EVERYWHERE, script
 from web2code_gym.limits import MAX_ELEMENTS, MAX_PAGE_HEIGHT
 from web2code_gym.sandbox import PORT
 
@@ -27,14 +26,8 @@ _HANG_SECONDS, _LOAD_SECONDS = 15.0, 10.0
 _TIMER_SECONDS = 0.6
 _LINES_KEPT, _LONGEST_LINE = 40, 300
 _WORLD = "sight"
-
-
-def _script(*path: str) -> str:
-    return files("web2code_gym.browser").joinpath(*path).read_text(encoding="utf-8")
-
-
-_SETTLE, _TIMERS = _script("settle.js"), _script("live", "timers.js")
-_SIGHT = "".join(_script("live", f"{name}.js") for name in ("reading", "controls", "survey"))
+_TIMERS = script("live/timers.js")
+_SIGHT = script("trees.js", "settle.js", "live/reading.js", "live/controls.js", "live/survey.js")
 
 
 class Viewport(NamedTuple):
@@ -132,7 +125,8 @@ class Window:
         self._listening |= bool(self._loading)
         self._loading.clear()
         self._restless = self._listening or timer < PATIENCE
-        self.ask("endAnimations")
+        if (self.ask("calm", MAX_ELEMENTS) or 0) > MAX_ELEMENTS:
+            raise TooLarge(MAX_ELEMENTS, "elements")
 
     def may_change(self) -> bool:
         return self._restless or self._navigating or bool(self._loading)
@@ -155,7 +149,7 @@ class Window:
 
     def _record(self, whole: bool, dom: bool) -> Recording:
         scroll = self.ask("() => ({left: scrollX, top: scrollY})") or {}
-        height = min((self.ask(_SETTLE, MAX_ELEMENTS) or {}).get("height", 0), MAX_PAGE_HEIGHT)
+        height = min((self.ask("settle", MAX_ELEMENTS) or {}).get("height", 0), MAX_PAGE_HEIGHT)
         png = b""
         if whole and height > self.viewport.height:
             page = {"x": 0, "y": 0, "width": self.viewport.width, "height": height, "scale": 1}

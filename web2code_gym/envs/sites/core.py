@@ -203,7 +203,7 @@ class SiteCore(EnvCore[SiteState]):
             state = replace(state, path=asked.path or state.path, viewport=asked.viewport or state.viewport)
         if not (changed or asked or action.submits):
             return state, ""
-        state, is_up = self.verifier.visitor.retried(lambda: self._look(state, files))
+        state, is_up = self.verifier.visitor.retried(lambda: self._look(state, files), scored=False)
         if action.submits and not is_up:
             failure = f"The site was not handed in: it did not start. {state.stopped}"
             return replace(state, failed_tries=state.failed_tries + 1), failure

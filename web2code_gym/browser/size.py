@@ -1,19 +1,21 @@
-"""Counts a page's frames. A page that frames itself grows until Chromium's own limit, and takes minutes."""
+"""Refuses a page that has grown too large while it runs."""
 
 from web2code_gym.browser.devtools import Json, PageFailure
 from web2code_gym.limits import MAX_FRAMES
 
 
-class TooManyFrames(PageFailure):
+class TooLarge(PageFailure):
     """No fault of the machine's looks like this, so once is enough."""
 
     evidence = 1.0
 
-    def __init__(self) -> None:
-        super().__init__(f"has more than {MAX_FRAMES} frames, which is the limit")
+    def __init__(self, limit: int, things: str) -> None:
+        super().__init__(f"has more than {limit:,} {things}, which is the limit")
 
 
 class FrameCount:
+    """A page that frames itself grows until Chromium's own limit, and takes minutes."""
+
     def __init__(self) -> None:
         self._frames: set[str] = set()
 
@@ -23,7 +25,7 @@ class FrameCount:
             case "Page.frameAttached":
                 self._frames.add(event["frameId"])
                 if len(self._frames) > MAX_FRAMES:
-                    raise TooManyFrames
+                    raise TooLarge(MAX_FRAMES, "frames")
             case "Page.frameDetached":
                 self._frames.discard(event["frameId"])
             case "Page.frameNavigated" if "parentId" not in event["frame"]:
