@@ -113,7 +113,7 @@ def test_local_files_are_not_read(each_browser, red_files, tmp_path, scripts):
 
 
 @both_ways
-@pytest.mark.parametrize("target", ["listener", "file", "a.html", "index.html"])
+@pytest.mark.parametrize("target", ["listener", "file", "a.html", "index.html", "about:blank"])
 def test_meta_refresh_leads_nowhere(browser, red_files, listener, tmp_path, target, scripts):
     Workspace(red_files).write_to(tmp_path)
     places = {
@@ -124,6 +124,36 @@ def test_meta_refresh_leads_nowhere(browser, red_files, listener, tmp_path, targ
     snapshot = browser.render(Workspace.of_page(html, red_files), scripts=scripts)
     assert snapshot.layout[-1].text == "stay"
     assert not was_contacted(listener)
+
+
+@pytest.mark.parametrize(
+    "leave",
+    [
+        "location = 'about:blank'",
+        "location.replace('about:blank#a')",
+        "location = URL.createObjectURL(new Blob(['gone'], {type: 'text/html'}))",
+        "location = 'data:text/html,gone'",
+        "open('about:blank', '_self')",
+        "document.forms[0].submit()",
+        "frames[0].eval('top.location = `about:blank`')",
+        "history.back()",
+        "history.pushState(0, '', '#a'); history.go(-2)",
+        "frames[0].history.back()",
+        "navigation.addEventListener('navigate', (e) => e.stopImmediatePropagation(), true);"
+        " location = 'about:blank'",
+    ],
+)
+def test_a_navigation_that_needs_no_request_leads_nowhere(each_browser, leave):
+    html = (
+        f"<form action=about:blank></form><iframe></iframe><p>stay<script>onload = () => {{{leave}}}</script>"
+    )
+    assert "stay" in [each.text for each in each_browser.render(Workspace.of_page(html), scripts=True).layout]
+
+
+def test_a_page_can_go_back_within_itself(browser):
+    script = "onpopstate = () => document.body.append('back'); history.pushState(0, '', '#a'); history.back()"
+    snapshot = browser.render(Workspace.of_page(f"<body><script>{script}</script>"), scripts=True)
+    assert "back" in [each.text for each in snapshot.layout]
 
 
 @both_ways

@@ -27,7 +27,7 @@ def script(*paths: str) -> str:
 
 
 _SETTLE = f"(...given) => {{{script('trees.js', 'settle.js')} return settle(...given)}}"
-_CLOCK = script("clock.js")
+_PRELUDE = script("clock.js", "stay.js")
 _NEXT_FRAME = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 _TYPE_OF_UNKNOWN_FILES = {"Stylesheet": "text/css", "Script": "text/javascript"}
 _REWRITES_BETWEEN_SWEEPS = 8
@@ -93,7 +93,7 @@ class Tab:
         # Holds still the animations that settle.js can't reach, in frames and closed shadow trees.
         self._call("Animation.setPlaybackRate", playbackRate=0)
         if scripts:
-            self._call("Page.addScriptToEvaluateOnNewDocument", source=_CLOCK)
+            self._call("Page.addScriptToEvaluateOnNewDocument", source=_PRELUDE)
 
     def close(self) -> None:
         del self._connection.listeners[self._session]
