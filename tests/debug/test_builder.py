@@ -1,3 +1,4 @@
+import itertools
 import re
 from contextlib import closing
 
@@ -6,10 +7,11 @@ import pytest
 from web2code_gym.browser import Browser
 from web2code_gym.browser.views import View
 from web2code_gym.envs.debug.rendering import Renderer
-from web2code_gym.errors import BuildError, PatchError
+from web2code_gym.errors import BuildError, PatchError, SandboxError
 from web2code_gym.projects.builder import ORIGIN, Builder
 from web2code_gym.projects.generated import generate_project
 from web2code_gym.projects.project import Project
+from web2code_gym.sandbox.process import SandboxProcess
 from web2code_gym.workspace import DEFAULT_VIEWPORT, Workspace
 
 SETUP = {path: data for path, data in generate_project(0, "train").files.items() if "/" not in path}
@@ -81,6 +83,34 @@ def test_a_builder_that_was_killed_is_replaced(builder):
     sound = script(builder, {})
     builder._process._kill()
     assert script(builder, {}) == sound
+    outline = builder.outline(PROJECT, "src/main.ts")
+    builder._process._kill()
+    assert builder.outline(PROJECT, "src/main.ts") == outline
+
+
+def killed_as_they_start(monkeypatch, count):
+    numbers = itertools.count()
+
+    def start(*arguments, **options):
+        process = SandboxProcess(*arguments, **options)
+        if next(numbers) < count:
+            process._kill()
+        return process
+
+    monkeypatch.setattr("web2code_gym.projects.builder.SandboxProcess", start)
+    return closing(Builder())
+
+
+def test_a_builder_that_is_killed_as_it_starts_is_replaced(builder, monkeypatch):
+    changes = {"src/main.ts": b'document.title = "changed";'}
+    expected = script(builder, changes)
+    with killed_as_they_start(monkeypatch, 2) as unlucky:
+        assert script(unlucky, changes) == expected
+
+
+def test_a_builder_that_never_starts_is_not_the_source_s_fault(monkeypatch):
+    with killed_as_they_start(monkeypatch, 99) as doomed, pytest.raises(SandboxError, match="did not start"):
+        script(doomed, {"src/main.ts": b""})
 
 
 @pytest.mark.parametrize(

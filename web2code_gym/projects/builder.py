@@ -5,9 +5,9 @@ import os
 import re
 import socket
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import orjson
@@ -28,13 +28,19 @@ from web2code_gym.store.runtime import find_node
 from web2code_gym.workspace import ENTRY, Workspace
 from web2code_gym.workspace.media_types import media_type_of
 
+T = TypeVar("T")
 _START_SECONDS, _BUILD_SECONDS = 60, 60
+_STARTS, _TRIES = 3, 2
 # Vite keeps a module for each build of each stylesheet.
 _BUILDS_PER_PROCESS = 60
 _STAMPED_BYTES = 20_000_000
 _RULES = Sandbox(memory_mb=2048, life_seconds=30 * 86_400, cpu_seconds=30 * 86_400)
 _LAUNCH = 'mv "$1" /tmp/own && ln -s "$2" /tmp/own/node_modules && exec "$3" "$4" /tmp/own/builder.mjs "$5"'
 _NODE_FLAGS = "--max-old-space-size=768"
+
+
+class _Stopped(SandboxError):
+    """The process had started, and ended during the job each time."""
 
 
 class Site:
@@ -85,6 +91,7 @@ class Builder:
 
     def __init__(self) -> None:
         self._stack, self._serves, self._builds = ExitStack(), "", 0
+        self._process: SandboxProcess | None = None
         self._on_disk: dict[str, bytes] = {}
         self._linked: dict[str, bytes] = {}
         """The packages' code, which is sent only when it changes."""
@@ -95,31 +102,40 @@ class Builder:
         self._stack.close()
 
     def outline(self, project: Project, path: str) -> Outline:
-        self._start(project)
         # Offsets count UTF-16 units in Node, so wider letters are sent as one.
         text = re.sub("[\U00010000-\U0010ffff]", "\u4e00", project.sources[path])
-        return Outline.model_validate(self._ask(do="outline", path=path, text=text))
+        answer = self._retried(project, lambda: self._ask(do="outline", path=path, text=text))
+        return Outline.model_validate(answer)
 
     def build(self, project: Project, files: Workspace) -> Site:
         """Raises `BuildError` if the source is to blame."""
         try:
-            return self._build(project, files)
-        except OSError:
-            self.close()
-        try:
-            return self._build(project, files)
-        except OSError as error:
-            self.close()
-            # On a machine that has run out of memory, say, every build would fail.
+            return self._retried(project, lambda: self._build(project, files))
+        except _Stopped:
             if files is project.files:
-                raise SandboxError(
-                    f"The builder stopped: {self._process.log.strip()[-500:] or error}"
-                ) from None
+                raise
+            # On a machine that has run out of memory, say, every build would fail.
             self.build(project, project.files)
             raise BuildError(f"The build took over {_BUILD_SECONDS} s or {_RULES.memory_mb} MB.") from None
 
+    def _retried(self, project: Project, job: Callable[[], T]) -> T:
+        """The process may be killed from outside at any time. A job can't be blamed before it has begun."""
+        starts = jobs = 0
+        while starts < _STARTS and jobs < _TRIES:
+            started = False
+            try:
+                self._start(project)
+                started = True
+                return job()
+            except OSError as error:
+                starts, jobs, failure = starts + (not started), jobs + started, error
+                self.close()
+        reason = (self._process and self._process.log.strip()[-500:]) or failure
+        if started:
+            raise _Stopped(f"The builder stopped: {reason}")
+        raise SandboxError(f"The builder did not start: {reason}")
+
     def _build(self, project: Project, files: Workspace) -> Site:
-        self._start(project)
         wanted = {path: data for path, data in files.items() if not project.is_fixed(path)}
         if not project.uses_vite:
             built = {
@@ -166,7 +182,7 @@ class Builder:
         deadline = time.monotonic() + _START_SECONDS
         while not (port := re.search(r"Listening on (\d+)\.", process.log)):
             if process.state().code is not None or time.monotonic() > deadline:
-                raise SandboxError(f"The builder did not start: {process.log.strip()[-500:]}")
+                raise ConnectionError("it printed nothing")
             time.sleep(0.02)
         self._line = self._stack.enter_context(process.fetch(b"%d" % socket.AF_INET))
         self._line.connect(("127.0.0.1", int(port[1])))
