@@ -138,8 +138,9 @@ def main() -> None:
             expected = right[script := list(right)[place]]
             allowed = FAMILIES[script.family].seconds_for_each_pass
             period = math.ceil(sum(each.seconds for each in expected) / allowed)
+            is_due = (passes + place) % min(period, MOST_PASSES_BETWEEN) == 0
             # The run ends with any script that has not yet had its turn.
-            if script not in unplayed if enough else (passes + place) % min(period, MOST_PASSES_BETWEEN):
+            if not (script in unplayed if enough else is_due):
                 continue
             unplayed.discard(script)
             window = windows[min(played.total() * WINDOWS // total, WINDOWS - 1)]

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
@@ -12,11 +11,11 @@ from web2code_gym.browser.launch import Chromium
 from web2code_gym.browser.live.input import Control, Input
 from web2code_gym.browser.site import Resource, url_of
 from web2code_gym.browser.size import FrameCount
-from web2code_gym.browser.tab import Tab
+from web2code_gym.browser.tab import Tab, script
 from web2code_gym.browser.views import Step, View
 
 ORIGIN = url_of("app", "")
-_QUERIES = files(__package__).joinpath("app.js").read_text(encoding="utf-8")
+_QUERIES = script("app.js")
 # Entrances, such as a chart's, take about a second and a half.
 _LOAD_MILLISECONDS, _STEP_MILLISECONDS, _SLICE_MILLISECONDS = 3000, 1500, 750
 _ERRORS_KEPT = 5

@@ -3,19 +3,18 @@
 import hashlib
 from dataclasses import dataclass, fields
 from functools import cached_property
-from importlib.resources import files
 from typing import Literal, NamedTuple
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from web2code_gym.browser.tab import Tab
+from web2code_gym.browser.tab import Tab, script
 from web2code_gym.errors import PageError
 from web2code_gym.limits import MAX_TEXT_CHARS
 from web2code_gym.workspace import content_hash
 
-_READ = files(__package__).joinpath("behaviour.js").read_text(encoding="utf-8")
+_READ = script("behaviour.js")
 _WIDTHS = 375, 768, 1920
 _MOST_CLICKS = 32
 """At each width, on controls and again on plain texts."""
